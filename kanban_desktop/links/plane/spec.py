@@ -28,10 +28,11 @@ _STATES = (
     MappedState(Status.BLOCKED, Message("State for Blocked"), ("--map-blocked",), "Blocked"),
     MappedState(Status.REVIEW, Message("State for Verify"), ("--map-in-review",), "In Review"),
 )
+# Their labels are the columns' titles, which are not translated.
 _REQUEUE_STAGES = (
-    Choice(Status.TODO, Message("Ready"), ("todo", "stage:todo", "to-do", "ready")),
-    Choice(Status.BACKLOG, Message("Backlog"), ("backlog", "stage:backlog")),
-    Choice(Status.DOING, Message("In Progress"), ("in-progress", "stage:in-progress", "doing")),
+    Choice(Status.TODO, "Ready", ("todo", "stage:todo", "to-do", "ready")),
+    Choice(Status.BACKLOG, "Backlog", ("backlog", "stage:backlog")),
+    Choice(Status.DOING, "In Progress", ("in-progress", "stage:in-progress", "doing")),
 )
 USUAL_STATES: dict[str, str] = {state.status: state.usual_name for state in _STATES}
 
