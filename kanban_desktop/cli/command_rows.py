@@ -2,7 +2,7 @@
 
 import importlib
 from argparse import SUPPRESS, Namespace
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, get_args, get_origin
 
 from kanban_desktop.ops.declarations import Operation, Parameter
@@ -76,6 +76,8 @@ class CliCommand(NamedTuple):
     aliases: Sequence[str] = ()
     # Its parameters are arguments too.
     operation: Operation[..., Any] | None = None
+    # For arguments that need imports which other commands should not pay for.
+    late_arguments: Callable[[], Iterable[Argument]] = tuple
 
     @property
     def group(self) -> str:
@@ -93,6 +95,7 @@ class CliCommand(NamedTuple):
         if self.operation:
             yield from (_argument_for(*named) for named in self.operation.parameters.items())
         yield from self.arguments
+        yield from self.late_arguments()
 
     def is_named_in(self, argv: Sequence[str]) -> bool:
         return not {self.last_word, *self.aliases}.isdisjoint(argv)

@@ -1,10 +1,20 @@
 """Every command, in the order of `--help`."""
 
 from argparse import SUPPRESS
+from collections.abc import Iterator
 
 from kanban_desktop.api import protocol
 from kanban_desktop.cli import graph_text, printers, reply_texts, template_texts
-from kanban_desktop.cli.command_rows import LazyHandler, argument, command, group, switch, table_of
+from kanban_desktop.cli.command_rows import (
+    Argument,
+    CliCommand,
+    LazyHandler,
+    argument,
+    command,
+    group,
+    switch,
+    table_of,
+)
 from kanban_desktop.cli.operation_commands import (
     approve_if_trusted,
     body_from_file,
@@ -49,23 +59,13 @@ _OPENINGS = [
     argument("--variable", action="append", default=[], metavar="NAME", help="one that looks like a secret"),
     switch("--network", "the network, for checks"),
 ]
-_PLANE_STATES = [
-    argument(
-        *flags,
-        dest=status,
-        action="append",
-        default=[],
-        metavar="[PROJECT=]STATE",
-        help="its state's name",
-        heading="Plane",
-    )
-    for status, flags in {
-        "todo": ("--map-todo", "--map-backlog"),
-        "doing": ("--map-in-progress",),
-        "blocked": ("--map-blocked",),
-        "review": ("--map-in-review",),
-    }.items()
-]
+
+
+def _link_arguments() -> Iterator[Argument]:
+    from kanban_desktop.cli import link_arguments
+
+    return link_arguments.of_add()
+
 
 COMMANDS = table_of(
     command(
@@ -395,24 +395,12 @@ COMMANDS = table_of(
         "work_commands:commit_board",
         argument("-m", "--message", default="", metavar="TEXT", help="else “Update the board”"),
     ),
-    group("link", "Mirror the tickets of Plane or OpenViking."),
-    command(
+    group("link", "Mirror the tickets of another tracker."),
+    CliCommand(
         "link add",
-        "Link this board to Plane or OpenViking, or give a link a new token or mapping.",
-        "links:add",
-        argument("kind", choices=("plane", "openviking")),
-        argument("--url", help="the server; else Plane Cloud, or OpenViking on this computer"),
-        argument("--name", help="the link's name; else its kind"),
-        argument("--token-env", metavar="VAR", help="read the token from this variable each time"),
-        switch("--token-stdin", "read it now, and keep it in the keyring"),
-        argument("--workspace", default="", metavar="SLUG", help="the workspace", heading="Plane"),
-        *_PLANE_STATES,
-        switch("--create-states", "make Blocked and In Review where they lack", heading="Plane"),
-        switch("--no-queue-comments", "tell no ticket its place in the queue", heading="Plane"),
-        argument("--boards", default="", metavar="A,B", help="these boards; else all", heading="OpenViking"),
-        argument(
-            "--root", default="", metavar="URI", help="instead of the probed root", heading="OpenViking"
-        ),
+        "Link this board to another tracker, or change a link's token or options.",
+        LazyHandler("links:add"),
+        late_arguments=_link_arguments,
     ),
     command("link list", "List the links, and what waits to be sent.", "links:list_links"),
     command(
@@ -439,7 +427,9 @@ COMMANDS = table_of(
             "--in", dest="where", default="", metavar="PLACE", help="the project's identifier, or the board"
         ),
     ),
-    command("link related", "Find OpenViking's tasks that are like a card.", "links:find_related", _CARD),
+    command(
+        "link related", "Find a linked tracker's tasks that are like a card.", "links:find_related", _CARD
+    ),
     group("remote", "Work on a server's board from this folder."),
     command(
         "remote connect",

@@ -22,7 +22,7 @@ class LinkResponse(NamedTuple):
 class LinkHttp:
     def __init__(self, link: Link, token: str, stop: threading.Event) -> None:
         self._label, self._stop = link.label, stop
-        self._connection = Connection(link.url, {"X-API-Key": token} if token else {})
+        self._connection = Connection(link.url, link.spec.auth.headers(token))
 
     def close(self) -> None:
         self._connection.close()

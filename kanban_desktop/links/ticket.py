@@ -92,6 +92,14 @@ class Connector(ABC):
     def create(self, record: SyncRecord, fields: Fields) -> Ticket:
         """Safe to repeat."""
 
+    def prepare(self, *, create: bool) -> list[str]:
+        """What the source still lacks, after creating what it can if asked. For `Abilities.preparation`."""
+        return []
+
+    def related(self, text: str) -> list[dict[str, Any]]:
+        """The key, title, status and score of the tickets most like it. For `Abilities.finds_related`."""
+        return []
+
     def made_from(self, ticket: Ticket, cards: Collection[str]) -> str | None:
         """Which of these cards `create` made it from."""
         return None

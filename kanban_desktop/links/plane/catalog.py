@@ -7,8 +7,8 @@ import time
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from kanban_desktop.links.link import USUAL_STATES
 from kanban_desktop.links.plane.api import PlaneApi
+from kanban_desktop.links.plane.spec import USUAL_STATES
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import one_line, printable, quoted

@@ -6,11 +6,12 @@ from functools import lru_cache
 from typing import Any
 
 from kanban_desktop.links.http import LinkHttp
-from kanban_desktop.links.link import USUAL_STATES, USUAL_URLS, Link, LinkKind
+from kanban_desktop.links.link import Link
 from kanban_desktop.links.plane import comments
 from kanban_desktop.links.plane.api import PlaneApi
 from kanban_desktop.links.plane.catalog import Json, PlaneCatalog
 from kanban_desktop.links.plane.comments import SOURCE
+from kanban_desktop.links.plane.spec import CLOUD_URL, USUAL_STATES
 from kanban_desktop.links.sync_state import Fields, SyncRecord, SyncState
 from kanban_desktop.links.ticket import Connector, OutgoingChanges, Ticket, TicketReply
 from kanban_desktop.model.errors import BoardError
@@ -64,7 +65,7 @@ class PlaneConnector(Connector):
             "holder": "someone in Plane" if status == Status.DOING and not is_ours else "",
         }
         key = one_line(f"{self._catalog.projects().get(item['project'])}-{item['sequence_id']}")
-        app_url = "https://app.plane.so" if self._link.url == USUAL_URLS[LinkKind.PLANE] else self._link.url
+        app_url = "https://app.plane.so" if self._link.url == CLOUD_URL else self._link.url
         url = f"{app_url}/{self._link.workspace}/projects/{item['project']}/issues/{item['id']}"
         return Ticket(ticket_id, key, fields, url, source=item)
 
@@ -86,7 +87,7 @@ class PlaneConnector(Connector):
             projects=counted(len(projects), "project", "projects"),
         )
 
-    def missing_states(self, *, create: bool) -> list[str]:
+    def prepare(self, *, create: bool) -> list[str]:
         missing = []
         for project, identifier in self._catalog.projects().items():
             for status in (status for status in USUAL_STATES if not self._catalog.state_for(project, status)):
