@@ -189,7 +189,7 @@ def _others() -> Iterator[CatalogEntry]:
 
     from kanban_desktop.imports import import_operations, split_operations
     from kanban_desktop.insights import board_history, timekeeping
-    from kanban_desktop.links import card_mapping
+    from kanban_desktop.links import card_mapping, card_relations
     from kanban_desktop.ops import (
         agent_turns,
         columns,
@@ -283,6 +283,9 @@ def _others() -> Iterator[CatalogEntry]:
         CatalogEntry(card_mapping.pull),
         CatalogEntry(card_mapping.place),
         CatalogEntry(card_mapping.take_reply),
+        CatalogEntry(card_mapping.lose_ticket),
+        CatalogEntry(card_mapping.drop_criteria),
+        CatalogEntry(card_relations.relate),
         CatalogEntry(card_mapping.ask_for_help),
         CatalogEntry(card_mapping.set_link),
         # These rewrite files wholesale, and are safe only after a snapshot.

@@ -16,7 +16,7 @@ from kanban_desktop.links import syncing
 from kanban_desktop.links.connectors import SPECS
 from kanban_desktop.links.link import Link
 from kanban_desktop.links.spec import SwitchOption
-from kanban_desktop.links.sync_engine import SyncActionKind
+from kanban_desktop.links.sync_actions import SyncActionKind
 from kanban_desktop.links.syncing import SyncResult
 from kanban_desktop.model.card import short_id
 from kanban_desktop.model.errors import AuthError, BoardError, UsageError
@@ -109,6 +109,8 @@ def _link_lines(link: dict[str, Any]) -> Iterator[str]:
     yield f"{link['name']}  {link['url']}  {cards}, {len(link['waiting']):,} waiting"
     if link["problem"]:
         yield f"  {link['problem']}"
+    for card in map(short_id, link["unlanded"]):
+        yield f"  {card}: its ticket is done, and its work has not landed. `kanban task accept {card}` lands it."
     yield from (f"  {short_id(card['task_id'])}: {', '.join(card['changes'])}" for card in link["waiting"])
 
 
@@ -144,6 +146,8 @@ def _report(options: Namespace, results: list[SyncResult]) -> int:
             for one in actions
         )
         output.emit(options, actions, "\n".join(lines))
+    for missing in filter(None, (result.missing_states for result in results)):
+        output.warn(str(missing))
     if errors := [result.error for result in results if result.error]:
         raise max(errors, key=lambda error: error.code)
     return BoardError.code if any(action["what"] == SyncActionKind.FAILED for action in actions) else 0

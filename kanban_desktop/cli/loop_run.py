@@ -7,6 +7,7 @@ from argparse import Namespace
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from kanban_desktop.links.ticket import MissingStateError
 from kanban_desktop.agents.discovery import Agent, found_clis
 from kanban_desktop.cli import output, work_commands
 from kanban_desktop.cli.signals import on_signals
@@ -148,6 +149,7 @@ class _Progress:
         for name, error in status.link_problems.items():
             if str(error) != str(last.link_problems.get(name)):
                 yield f"{name}: {error}"
+        yield from status.link_news[len(last.link_news) :]
         if status.phase is RunPhase.RUNNING and status.reason not in ("", last.reason):
             yield status.reason
         if status.resumes_at and not last.resumes_at:
@@ -337,7 +339,8 @@ def run(options: Namespace, board: Board) -> int:
         output.warn(f"{name} has not answered, so a notice may not have arrived.")
     if any(isinstance(error, AuthError) for error in status.link_problems.values()):
         return AuthError.code
-    return BoardError.code if status.ended is RunEnding.FAILED else 0
+    lacks_states = any(isinstance(error, MissingStateError) for error in status.link_problems.values())
+    return BoardError.code if lacks_states or status.ended is RunEnding.FAILED else 0
 
 
 def brief(options: Namespace, folder: BoardFolder) -> None:

@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from kanban_desktop.model.status_line import why_ticket_is_lost
 from kanban_desktop.links.sync_state import Fields, SyncRecord
 from kanban_desktop.links.ticket import Ticket, TicketPost, TicketReply
-from kanban_desktop.model import activity, work_state
-from kanban_desktop.model.card import AI, HUMAN, Assignee, Card
+from kanban_desktop.model import activity, criteria, work_state
+from kanban_desktop.model.card import AI, HUMAN, Assignee, Card, summarize, without_ticket
 from kanban_desktop.model.errors import ConflictError
 from kanban_desktop.model.event_text import FIELD_WORDS, who
 from kanban_desktop.model.event_types import EventType
@@ -17,7 +18,7 @@ from kanban_desktop.model.handoff import Handoff
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import status_of
 from kanban_desktop.model.text import shortened
-from kanban_desktop.model.vocabulary import ActorKind, AssigneeKind, BlockKind, Status, StopKind
+from kanban_desktop.model.vocabulary import ActorKind, AssigneeKind, BlockKind, Status, StopKind, TicketLoss
 from kanban_desktop.model.work_state import MARK_LENGTH, Block
 from kanban_desktop.ops import placement
 from kanban_desktop.ops.declarations import writes
@@ -50,7 +51,8 @@ def fields_of(found: CardDetail, record: SyncRecord, names: Sequence[str]) -> Fi
     elif is_idle and (card.stopped or record.local.get("status") != Status.DOING):
         # It waits for the loop, so others are free to take it.
         status = Status.TODO
-    return {name: getattr(found.card, name) for name in names if name in _PLAIN} | {"status": status}
+    fields = {name: getattr(found.card, name) for name in names if name in _PLAIN} | {"status": status}
+    return fields | {"labels": sorted(card.labels)} if "labels" in names else fields
 
 
 def posts_of(found: CardDetail, record: SyncRecord, kinds: Sequence[str]) -> list[TicketPost]:
@@ -85,6 +87,9 @@ def _with_status(tx: "Transaction", card: Card, status: str, question: str) -> C
 
 def _with(tx: "Transaction", card: Card, values: Fields, question: str) -> Card:
     new = replace(card, **{name: values[name] for name in _PLAIN if name in values})
+    if "labels" in values:
+        kept = (label for label in card.labels if label in values["labels"])
+        new = replace(new, labels=tuple(dict.fromkeys([*kept, *values["labels"]])))
     if new.brief != card.brief:
         # Whether it is blocked is for the ticket's status to say.
         new = work_state.reword(new, keep_block=True)
@@ -141,8 +146,8 @@ def place(tx: "Transaction", card: str, before: str | None) -> Card:
 
 
 @writes("link.reply")
-def take_reply(tx: "Transaction", card: str, reply: TicketReply) -> Card:
-    """An answer puts a blocked or reviewed card back in the queue. Anything else is a note."""
+def take_reply(tx: "Transaction", card: str, reply: TicketReply, requeue_to: str = Status.TODO) -> Card:
+    """An answer sends a blocked or reviewed card back, to `requeue_to`. Anything else is a note."""
     found, data = tx.card(card), {"text": reply.text, "reply": reply.id}
     entry, here = (
         activity.entry(tx.now, Message("Reply from {actor}", actor=tx.actor.name), reply.text),
@@ -152,7 +157,27 @@ def take_reply(tx: "Transaction", card: str, reply: TicketReply) -> Card:
         return tx.record(EventType.NOTE, found, entry=entry, data=data)
     asked = list(found.questions or filter(None, [found.blocked]))
     found = replace(work_state.send_back(placement.in_ready(tx, found)), assignee=AI)
+    if requeue_to != Status.TODO:
+        found = _with_status(tx, found, requeue_to, "")
     return tx.record(EventType.REPLIED, found, entry=entry, data=data | {"questions": asked})
+
+
+@writes("link.lose")
+def lose_ticket(tx: "Transaction", card: str, loss: TicketLoss) -> Card:
+    found = replace(tx.card(card), ticket_loss=loss)
+    text = Message("{why} The card stays, and the loop leaves it.", why=why_ticket_is_lost(found))
+    return record_activity(tx, EventType.VANISHED, found, Message("Its ticket is gone"), text)
+
+
+@writes("link.drop_criteria")
+def drop_criteria(tx: "Transaction", card: str, texts: Sequence[str]) -> Card:
+    found = tx.card(card)
+    section = found.criteria
+    for text in texts:
+        section = criteria.changed(section, 1, text, to="")
+    found = work_state.reword(replace(found, criteria=section, progress=-1), keep_block=True)
+    heading = Message("The ticket has changed since an agent wrote these criteria")
+    return record_activity(tx, EventType.PULLED, found, heading, "\n".join(f"- {text}" for text in texts))
 
 
 @writes("link.ask_for_help")
@@ -168,17 +193,14 @@ def ask_for_help(tx: "Transaction", card: str) -> Card:
 
 @writes("link.set")
 def set_link(tx: "Transaction", cards: Sequence[str], link: str) -> None:
-    """With no link, the cards are ordinary ones again."""
+    """With no link, the cards are ordinary ones again. With the one that they have, a lost ticket is back."""
     for card in filter(None, map(tx.maybe, cards)):
-        # Without its link, nothing else would keep the loop off what another holds.
-        is_held = (
-            not link
-            and card.link
-            and card.assignee
-            and card.assignee.kind == AssigneeKind.AI
-            and card.assignee.name
-        )
-        new = replace(card, link=link, assignee=HUMAN if is_held else card.assignee)
-        tx.record(
-            EventType.LINKED if link else EventType.UNLINKED, new, data={"text": link} if link else None
-        )
+        # Without its link, nothing else would keep the loop off what its ticket holds back.
+        is_held = summarize(card, "").held_elsewhere or card.ticket_loss or card.ticket_waits_for
+        new = replace(without_ticket(card), link=link, assignee=HUMAN if is_held and not link else card.assignee)
+        if link == card.link:
+            tx.record(EventType.PULLED, new)
+        else:
+            tx.record(
+                EventType.LINKED if link else EventType.UNLINKED, new, data={"text": link} if link else None
+            )

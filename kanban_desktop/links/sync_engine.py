@@ -7,7 +7,19 @@ from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
-from kanban_desktop.links import card_mapping
+from kanban_desktop.model.card import Summary
+from kanban_desktop.links import card_mapping, card_relations, definitions
+from kanban_desktop.links.card_relations import CardRelations
+from kanban_desktop.links.sync_actions import SyncAction, SyncActionKind
+from kanban_desktop.links.ticket import CLOSED, LostTicketError, MissingStateError
+from kanban_desktop.model.attachments import Attachment
+from kanban_desktop.model.card import short_id
+from kanban_desktop.model.text import quoted
+from kanban_desktop.model.vocabulary import TicketLoss
+from kanban_desktop.ops import attachments
+from kanban_desktop.links.sync_state import Fields
+from kanban_desktop.links.ticket_merge import TicketMerge
+from collections.abc import Sequence
 from kanban_desktop.links.link import Link
 from kanban_desktop.links.sync_state import SyncRecord, SyncState
 from kanban_desktop.links.ticket import Connector, OfflineError, OutgoingChanges, StaleError, Ticket
@@ -21,31 +33,7 @@ from kanban_desktop.ops import loop_stages, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.queries import CardDetail
 
-CLOSED = (Status.DONE, Status.CANCELLED)
-_TRIES = 4
-
-
-class SyncActionKind(StrEnum):
-    # A ticket became a card.
-    ADDED = "added"
-    PULLED = "pulled"
-    # Both sides changed a field, and the source's value was taken.
-    CLASH = "clash"
-    PUSHED = "pushed"
-    POSTED = "posted"
-    REPLIED = "replied"
-    # A card became a ticket.
-    CREATED = "created"
-    VANISHED = "vanished"
-    FAILED = "failed"
-
-
-class SyncAction(NamedTuple):
-    # A `SyncActionKind`.
-    what: str
-    card: str
-    ticket: str
-    detail: str = ""
+from kanban_desktop.links.ticket_sync import TicketSync, waiting_in, waiting_records
 
 
 def queue_rank(ticket: Ticket) -> tuple[int, str, str]:
@@ -58,46 +46,10 @@ def queue_rank(ticket: Ticket) -> tuple[int, str, str]:
     )
 
 
-def waiting_in(board: Board, record: SyncRecord, kind: type[Connector]) -> list[str]:
-    """What a card has that its ticket lacks."""
-    found = board.call(queries.show, record.card)
-    if not record.ticket or found.card.stop_kind is StopKind.NO_VALID_REPORT:
-        return ["status" if record.ticket else "ticket"]
-    changes = merge(record, card_mapping.fields_of(found, record, kind.fields), record.remote).push
-    return [*(post.kind for post in card_mapping.posts_of(found, record, kind.posts)), *changes]
-
-
-def waiting_records(board: Board, sync_state: SyncState, kind: type[Connector]) -> Iterator[SyncRecord]:
-    snapshot = board.snapshot()
-    for record in list(sync_state.records.values()):
-        card = snapshot.card(record.card)
-        if (
-            card
-            and card.revision != record.revision
-            and not record.is_gone
-            and waiting_in(board, record, kind)
-        ):
-            yield record
-
-
 @dataclass
-class SyncRound:
-    board: Board
-    link: Link
-    source: Connector
-    sync_state: SyncState
-    dry_run: bool = False
-    actions: list[SyncAction] = field(default_factory=list)
-
-    @property
-    def _as_source(self) -> Board:
-        return self.board.acting_as(Actor(ActorKind.OUTSIDE, self.link.label))
-
-    def _show(self, record: SyncRecord) -> CardDetail:
-        return self.board.call(queries.show, record.card)
-
-    def _note_action(self, what: SyncActionKind, record: SyncRecord, ticket: Ticket, *details: str) -> None:
-        self.actions.append(SyncAction(what, record.card, ticket.key, ", ".join(details)))
+class SyncRound(TicketSync):
+    # It stops no ticket from coming, so the round goes on.
+    missing_states: MissingStateError | None = None
 
     @contextmanager
     def _isolated(self, record: SyncRecord) -> Iterator[None]:
@@ -110,100 +62,8 @@ class SyncRound:
             pass
         except BoardError as error:
             self.actions.append(SyncAction(SyncActionKind.FAILED, record.card, "", str(error)))
-
-    def _settle_once(self, record: SyncRecord, ticket: Ticket) -> Ticket:
-        source, found = self.source, self._show(record)
-        if found.card.stop_kind is StopKind.NO_VALID_REPORT and not self.dry_run:
-            self.board.acting_as(Actor(ActorKind.LOOP, APP)).call(card_mapping.ask_for_help, record.card)
-            found = self._show(record)
-        local = card_mapping.fields_of(found, record, source.fields)
-        pull, push, lost = merge(record, local, ticket.fields)
-        posts = card_mapping.posts_of(found, record, source.posts)
-        if pull and not self.dry_run:
-            before = found.summary.revision
-            self._as_source.call(card_mapping.pull, record.card, before, pull, lost, ticket.question)
-            taken = card_mapping.fields_of(
-                found := self._show(record), replace(record, local=local | pull), source.fields
-            )
-            local |= {name: taken[name] for name in pull if name in taken}
-        if pull:
-            self._note_action(
-                SyncActionKind.CLASH if lost else SyncActionKind.PULLED, record, ticket, *(lost or pull)
-            )
-        if self.dry_run:
-            self._note_sent(record, ticket, OutgoingChanges(push, posts))
-            return ticket
-        if push or posts or (ticket.wants_heartbeat and found.lease):
-            # What was pulled is agreed, whatever becomes of the push.
-            record.local |= {name: value for name, value in local.items() if name not in push}
-            record.remote = ticket.fields
-            record.is_ours |= push.get("status") == Status.DOING
-            self.sync_state.save(record)
-            outgoing = OutgoingChanges(push, posts, found.card.questions or [found.card.blocked])
-            self._note_sent(record, ticket := source.push(ticket, outgoing), outgoing)
-        record.local, record.remote, record.url = local, ticket.fields, ticket.url
-        record.sent += [post.id for post in posts]
-        record.is_ours &= ticket.fields["status"] == Status.DOING
-        record.revision, record.is_gone = None if found.lease else found.summary.revision, False
-        self.sync_state.save(record)
-        return ticket
-
-    def _note_sent(self, record: SyncRecord, ticket: Ticket, outgoing: OutgoingChanges) -> None:
-        if outgoing.posts:
-            self._note_action(SyncActionKind.POSTED, record, ticket, *(post.kind for post in outgoing.posts))
-        if outgoing.changes:
-            self._note_action(SyncActionKind.PUSHED, record, ticket, *outgoing.changes)
-
-    def _vanished(self, record: SyncRecord) -> None:
-        if not record.is_gone:
-            self.actions.append(SyncAction(SyncActionKind.VANISHED, record.card, ""))
-        if not (record.is_gone or self.dry_run):
-            text = Message(
-                "It was deleted, archived or given to someone else. The card stays, and the loop leaves it."
-            )
-            self._as_source.call(
-                loop_stages.remark, record.card, EventType.VANISHED, Message("Its ticket is gone"), text
-            )
-            record.is_gone = True
-            self.sync_state.save(record)
-
-    def _create(self, record: SyncRecord) -> Ticket:
-        fields = card_mapping.fields_of(found := self._show(record), record, self.source.fields)
-        ticket = self.source.create(record, fields)
-        if not found.card.link:
-            self.board.call(card_mapping.set_link, [record.card], f"{self.link.name}:{ticket.key}")
-        # Its status is pushed like any later change.
-        record.ticket, record.remote = ticket.id, ticket.fields
-        record.local = fields | {"status": ticket.fields["status"]}
-        self.sync_state.save(record)
-        self._note_action(SyncActionKind.CREATED, record, ticket)
-        return ticket
-
-    def settle(self, record: SyncRecord) -> Ticket | None:
-        """With the ticket read afresh, so that nothing is pushed over a change that a listing missed."""
-        if not record.ticket and self.dry_run:
-            self.actions.append(SyncAction(SyncActionKind.CREATED, record.card, ""))
-            return None
-        for tries_left in reversed(range(_TRIES)):
-            if not (ticket := self.source.fetch(record.ticket) if record.ticket else self._create(record)):
-                self._vanished(record)
-                break
-            try:
-                return self._settle_once(record, ticket)
-            except StaleError:
-                if not tries_left:
-                    raise
-        return None
-
-    def take_replies(self, record: SyncRecord, ticket: Ticket) -> bool:
-        known = {event.data.get("reply") for event in self._show(record).events}
-        new = [reply for reply in self.source.replies(ticket) if reply.id not in known]
-        for reply in new:
-            self._note_action(SyncActionKind.REPLIED, record, ticket, reply.author)
-            if not self.dry_run:
-                author = Actor(ActorKind.PERSON, f"{reply.author} ({self.link.label})")
-                self.board.acting_as(author).call(card_mapping.take_reply, record.card, reply)
-        return bool(new)
+            if isinstance(error, MissingStateError):
+                self.missing_states = error
 
     def _adopt(
         self, ticket: Ticket, before: str | None, linked: dict[str, str], unlinked: set[str]
@@ -220,15 +80,17 @@ class SyncRound:
             linked.get(name) or next(free, f"card-{digest}"), ticket.id, since=self.board.clock()
         )
         if self.dry_run:
-            self._note_action(SyncActionKind.ADDED, record, ticket, ticket.fields["title"])
+            self.note_action(SyncActionKind.ADDED, record, ticket, ticket.fields["title"])
             return record
         if name not in linked and record.card in {*unlinked, *linked.values()}:
             self.board.call(card_mapping.set_link, [record.card], name)
         elif name not in linked:
-            self._as_source.call(card_mapping.mirror, record.card, name, ticket, before)
+            self.as_source.call(card_mapping.mirror, record.card, name, ticket, before)
             record.remote = ticket.fields
-            self._note_action(SyncActionKind.ADDED, record, ticket, ticket.fields["title"])
-        self._settle_once(record, ticket)
+            self.note_action(SyncActionKind.ADDED, record, ticket, ticket.fields["title"])
+        if not self.sync_state.records.get(record.card):
+            self.attach(record, ticket.attachments)
+        self.settle_with(record, ticket)
         return record
 
     def _mirror_all(self, tickets: list[Ticket]) -> None:
@@ -254,10 +116,18 @@ class SyncRound:
         for record in (
             records[ticket_id] for ticket_id in records.keys() - {ticket.id for ticket in tickets}
         ):
-            is_open = not record.is_gone and record.remote.get("status") not in CLOSED
-            if record.card in revisions and (is_open or waiting_in(self.board, record, type(self.source))):
+            if (card := board.card(record.card)) and self._is_worth_fetching(record, card):
                 with self._isolated(record):
                     self.settle(record)
+
+    def _is_worth_fetching(self, record: SyncRecord, card: Summary) -> bool:
+        """For a ticket that the listing lacks."""
+        if record.is_gone:
+            # An earlier release left the card without a mark.
+            return bool(card.link) and not card.ticket_loss
+        if record.remote.get("status") not in CLOSED:
+            return True
+        return card.revision != record.revision and bool(waiting_in(self.board, record, type(self.source)))
 
     def _sync_if_changed(
         self, record: SyncRecord, ticket: Ticket, revision: int, following: str | None
@@ -271,10 +141,10 @@ class SyncRound:
         if ticket.wants_heartbeat or waiting_in(self.board, record, type(self.source)):
             self.settle(record)
         else:
-            self._settle_once(record, ticket)
+            self.settle_with(record, ticket)
         has_moved = any(was.get(name) != record.remote.get(name) for name in ("status", "title", "priority"))
         if has_moved and record.remote["status"] == record.local["status"] == Status.TODO:
-            self._as_source.call(card_mapping.place, record.card, following)
+            self.as_source.call(card_mapping.place, record.card, following)
 
     def sync_all(self) -> None:
         self.send_waiting(only_new=True)
@@ -286,6 +156,15 @@ class SyncRound:
             with self._isolated(record := records[ticket.id]):
                 if self.take_replies(record, ticket):
                     self.settle(record)
+        board = self.board.snapshot()
+        for ticket in () if self.dry_run else sorted(tickets, key=queue_rank):
+            if (record := records.get(ticket.id)) and board.card(record.card):
+                with self._isolated(record):
+                    self.relate(record, ticket, board)
+        try:
+            self.source.check_states()
+        except MissingStateError as error:
+            self.missing_states = error
 
     def tend(self) -> None:
         board = self.board.snapshot()
@@ -305,42 +184,3 @@ class SyncRound:
                 with self._isolated(record):
                     self.settle(record)
 
-    @contextmanager
-    def _as_ours(self, record: SyncRecord) -> Iterator[None]:
-        """Noted first, since a claim whose reply is lost may stand. One that is refused does not."""
-        was, record.is_ours = record.is_ours, True
-        self.sync_state.save(record)
-        try:
-            yield
-        except BoardError as error:
-            if not isinstance(error, OfflineError):
-                record.is_ours = was
-                self.sync_state.save(record)
-            raise
-
-    def claim(self, record: SyncRecord) -> None:
-        """Raises ConflictError unless the ticket is now ours."""
-        card = self._show(record).summary
-        before, was_blocked = card.column, card.blocked
-        for _ in range(_TRIES):
-            if not (ticket := self.settle(record)):
-                raise ConflictError(
-                    Message("Its ticket is no longer in {link}, or no longer yours.", link=self.link.label)
-                )
-            card = self._show(record).summary
-            if card.column != before or not card.for_ai or ticket.fields["status"] in CLOSED:
-                raise ConflictError(Message("It has been moved in {link}.", link=self.link.label))
-            if card.held_elsewhere or (card.blocked and not was_blocked):
-                raise ConflictError(
-                    Message(
-                        "{holder} holds it at its source.",
-                        holder=card.held_elsewhere or Message("Someone"),
-                    )
-                )
-            self.take_replies(record, ticket)
-            with suppress(StaleError), self._as_ours(record):
-                record.remote = self.source.claim(ticket).fields
-                record.local["status"], record.revision = Status.DOING, None
-                self.sync_state.save(record)
-                return
-        raise ConflictError(Message("It keeps changing in {link}.", link=self.link.label))

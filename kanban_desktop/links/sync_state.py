@@ -5,13 +5,15 @@ is queued by the very write that makes it, and no crash can come between the two
 """
 
 import json
+import shutil
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
 from kanban_desktop.model.events import id_from
-from kanban_desktop.store import disk
+from kanban_desktop.model.attachments import Attachment
+from kanban_desktop.store import attached_files, disk
 
 Fields = dict[str, Any]
 
@@ -34,6 +36,8 @@ class SyncRecord:
     # It is in progress because we made it so.
     is_ours: bool = False
     is_gone: bool = False
+    # The `CardRelations` that the card was last given.
+    relations: list[Any] = field(default_factory=list)
     # The connector's own.
     notes: dict[str, Any] = field(default_factory=dict)
 
@@ -68,3 +72,19 @@ class SyncState:
 
     def save_memory(self) -> None:
         disk.replace_text(self.home / "memory.json", json.dumps(self.memory))
+
+    def cached(self, name: str) -> dict[str, Any]:
+        """What the connector has read from its source, and can read again."""
+        return dict(_read(self.home / "cache" / f"{id_from(name)}.json"))
+
+    def cache(self, name: str, values: dict[str, Any]) -> None:
+        disk.replace_text(self.home / "cache" / f"{id_from(name)}.json", json.dumps(values))
+
+    def clear_cache(self) -> None:
+        shutil.rmtree(self.home / "cache", ignore_errors=True)
+
+    def keep_content(self, content: bytes) -> None:
+        attached_files.save(self.home / "attachments", content)
+
+    def content_of(self, attachment: Attachment) -> bytes | None:
+        return attached_files.content_of(self.home / "attachments", attachment)

@@ -3,18 +3,22 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
 
 from filelock import FileLock
 
-from kanban_desktop.links import card_mapping, sync_engine
+from kanban_desktop.model.vocabulary import Status
+from kanban_desktop.links import card_mapping, ticket_sync
 from kanban_desktop.links import link as links
 from kanban_desktop.links.connectors import SPECS
 from kanban_desktop.links.http import LinkHttp
 from kanban_desktop.links.link import Link
-from kanban_desktop.links.sync_engine import SyncAction, SyncActionKind, SyncRound
+from kanban_desktop.links.sync_actions import SyncAction, SyncActionKind
+from kanban_desktop.links.sync_engine import SyncRound
 from kanban_desktop.links.sync_state import SyncRecord, SyncState
-from kanban_desktop.links.ticket import Connector, OfflineError
+from kanban_desktop.links.ticket import Connector, MissingStateError, OfflineError
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError, ConflictError
 from kanban_desktop.model.message import Message, templates_of, with_templates
@@ -34,6 +38,12 @@ class SyncResult(NamedTuple):
     # What ended the round early.
     error: BoardError | None = None
     whole: bool = False
+    missing_states: MissingStateError | None = None
+
+    @property
+    def problem(self) -> BoardError | None:
+        failed = (BoardError(one.detail) for one in self.actions if one.what == SyncActionKind.FAILED)
+        return self.error or self.missing_states or next(failed, None)
 
 
 class SyncConflict(NamedTuple):
@@ -108,10 +118,7 @@ def _round(board: Board, link: Link, stop: threading.Event, *, dry_run: bool = F
 
 
 def _note_outcome(board: Board, link: Link, synced: SyncResult, stop: threading.Event) -> None:
-    problem = str(
-        synced.error
-        or next((action.detail for action in synced.actions if action.what == SyncActionKind.FAILED), "")
-    )
+    problem = str(synced.problem or "")
     with suppress(BoardError), _locked(board.folder, link, stop) as sync_state:
         links.named(board.folder, link.name)
         sync_state.memory |= {"problem": problem, "problem_templates": templates_of(problem)}
@@ -140,7 +147,7 @@ def sync(
             else:
                 sync_round.send_waiting()
             sync_round.tend()
-        synced = SyncResult(link, actions, whole=whole)
+        synced = SyncResult(link, actions, whole=whole, missing_states=sync_round.missing_states)
     except BoardError as error:
         synced = SyncResult(link, actions, error)
     if not dry_run:
@@ -151,7 +158,7 @@ def sync(
 def standing_of(board: Board, link: Link) -> dict[str, Any]:
     """Without the network. The keys are public."""
     sync_state, kind = _sync_state_of(board.folder, link.name), link.spec.load_connector()
-    records = sync_engine.waiting_records(board, sync_state, kind)
+    records, cards = ticket_sync.waiting_records(board, sync_state, kind), board.snapshot()
     problem = with_templates(sync_state.memory.get("problem"), sync_state.memory.get("problem_templates", ()))
     return {
         "name": link.name,
@@ -159,8 +166,13 @@ def standing_of(board: Board, link: Link) -> dict[str, Any]:
         "url": link.url,
         "cards": len(sync_state.records),
         "waiting": [
-            {"task_id": record.card, "changes": sync_engine.waiting_in(board, record, kind)}
+            {"task_id": record.card, "changes": ticket_sync.waiting_in(board, record, kind)}
             for record in records
+        ],
+        "unlanded": [
+            record.card
+            for record in sync_state.records.values()
+            if record.remote.get("status") == Status.DONE and (card := cards.card(record.card)) and card.lands_on
         ],
         "synced_at": sync_state.memory.get("synced_at"),
         "problem": problem or None,
@@ -171,14 +183,22 @@ def link_of(folder: BoardFolder, card: Summary) -> Link:
     return links.named(folder, card.link.partition(":")[0])
 
 
+def _record_of(card: Summary, sync_round: SyncRound) -> SyncRecord:
+    if not (record := sync_round.sync_state.records.get(card.id)) or record.is_gone:
+        raise ConflictError(Message("Its ticket is not among yours in {link}.", link=sync_round.link.label))
+    return record
+
+
+def refresh(board: Board, card: Summary, stop: threading.Event) -> None:
+    """Reads the card's ticket, with its comments and relations. Raises BoardError if it cannot."""
+    with _round(board, link_of(board.folder, card), stop) as sync_round:
+        sync_round.refresh(_record_of(card, sync_round))
+
+
 def claim(board: Board, card: Summary, stop: threading.Event) -> None:
     """Raises BoardError unless the ticket is now ours at its source."""
     with _round(board, link_of(board.folder, card), stop) as sync_round:
-        if not (record := sync_round.sync_state.records.get(card.id)) or record.is_gone:
-            raise ConflictError(
-                Message("Its ticket is not among yours in {link}.", link=sync_round.link.label)
-            )
-        sync_round.claim(record)
+        sync_round.claim(_record_of(card, sync_round))
 
 
 def url_of(folder: BoardFolder, card: Summary) -> str:
@@ -186,9 +206,10 @@ def url_of(folder: BoardFolder, card: Summary) -> str:
     return record.url if record else ""
 
 
-def test(folder: BoardFolder, link: Link, token: str, *, prepare: bool = False) -> LinkTestResult:
+def test(link: Link, token: str, *, prepare: bool = False) -> LinkTestResult:
     with (
-        _connected(links.checked(link), token, _sync_state_of(folder, ".new"), _NEVER) as source,
+        TemporaryDirectory() as home,
+        _connected(links.checked(link), token, SyncState(Path(home)), _NEVER) as source,
         _refusing_odd_replies(link),
     ):
         words = source.test()
@@ -209,8 +230,11 @@ def add(folder: BoardFolder, link: Link, token: str, *, prepare: bool = False) -
                     link=link.name,
                 )
             )
-    tested = test(folder, link, token, prepare=prepare)
+    tested = test(link, token, prepare=prepare)
     links.save(folder, link, token)
+    # It was read with the old token and mapping.
+    with _locked(folder, link, _NEVER) as sync_state:
+        sync_state.clear_cache()
     return tested
 
 

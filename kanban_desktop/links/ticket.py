@@ -5,7 +5,12 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from kanban_desktop.links.sync_state import Fields, SyncRecord
+from kanban_desktop.model.attachments import Attachment
 from kanban_desktop.model.errors import BoardError, ConflictError
+from kanban_desktop.model.message import Message
+from kanban_desktop.model.vocabulary import Status, TicketLoss
+
+CLOSED = (Status.DONE, Status.CANCELLED)
 
 
 class OfflineError(BoardError):
@@ -16,19 +21,43 @@ class StaleError(ConflictError):
     """The ticket has changed since it was read."""
 
 
+class MissingStateError(BoardError):
+    """The source has no state for a status. No round can mend that, so a run that meets it fails."""
+
+
+class LostTicketError(ConflictError):
+    def __init__(self, loss: TicketLoss) -> None:
+        super().__init__(Message("Its ticket is gone, or no longer yours."))
+        self.loss = loss
+
+
 class TicketReply(NamedTuple):
     id: str
     author: str
     text: str
     # It came after our last report, and so puts the ticket back in the queue.
     answers: bool
+    # Those that its text refers to. `SyncState.content_of` has their bytes.
+    attachments: Sequence[Attachment] = ()
+
+
+class RelatedTicket(NamedTuple):
+    id: str
+    key: str
+    title: str
+    is_open: bool
+
+
+class TicketRelations(NamedTuple):
+    blockers: Sequence[RelatedTicket] = ()
+    parent: RelatedTicket | None = None
 
 
 class Ticket(NamedTuple):
     id: str
     key: str
-    # Of title, description, criteria, priority and status, those that this kind has. Also, only ever read:
-    # holder, who else works on it; and handoff, as its summary and next step.
+    # Of title, description, criteria, priority, labels and status, those that this kind has. Also, only ever
+    # read: holder, who else works on it; and handoff, as its summary and next step.
     fields: Fields
     url: str = ""
     # What it asks, if it is blocked.
@@ -37,6 +66,8 @@ class Ticket(NamedTuple):
     source: Any = None
     # Our claim must be renewed to stand.
     wants_heartbeat: bool = False
+    # As a reply's.
+    attachments: Sequence[Attachment] = ()
 
 
 class TicketPost(NamedTuple):
@@ -77,8 +108,8 @@ class Connector(ABC):
         """The open tickets, and perhaps closed ones."""
 
     @abstractmethod
-    def fetch(self, ticket_id: str) -> Ticket | None:
-        """Nothing if it is gone, or no longer ours."""
+    def fetch(self, ticket_id: str) -> Ticket:
+        """Raises LostTicketError."""
 
     @abstractmethod
     def push(self, ticket: Ticket, outgoing: OutgoingChanges) -> Ticket:
@@ -90,7 +121,15 @@ class Connector(ABC):
 
     @abstractmethod
     def create(self, record: SyncRecord, fields: Fields) -> Ticket:
-        """Safe to repeat."""
+        """Safe to repeat. `fields` also has `parent` and `blockers`, as the ids of tickets."""
+
+    def check_states(self) -> None:
+        """After a listing. Raises MissingStateError."""
+        return
+
+    def relations(self, ticket: Ticket, *, afresh: bool = False) -> TicketRelations:
+        """Without `afresh` they may be as last read, if requests are short."""
+        return TicketRelations()
 
     def prepare(self, *, create: bool) -> list[str]:
         """What the source still lacks, after creating what it can if asked. For `Abilities.preparation`."""

@@ -1,9 +1,12 @@
 """Merging a card and its ticket three ways, against what each held when they last agreed. Pure."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from kanban_desktop.links.sync_state import Fields, SyncRecord
-from kanban_desktop.model import criteria
+from kanban_desktop.model import criteria, three_way
+
+# A card may have these before its record does. Both sides then count as having added theirs.
+_UNSET: Fields = {"criteria": "", "labels": []}
 
 
 class TicketMerge(NamedTuple):
@@ -24,24 +27,32 @@ def _with_our_ticks(base: str, ours: str, theirs: str) -> str | None:
     return theirs
 
 
+def _of_both(name: str, base: Any, ours: Any, theirs: Any) -> Any:
+    """A value with the changes of both sides. Raises ClashError."""
+    if name == "labels":
+        return sorted(three_way.members(base, ours, theirs))
+    if name == "description":
+        return three_way.text(base, ours, theirs)
+    if name == "criteria" and (both := _with_our_ticks(base, ours, theirs)):
+        return both
+    raise three_way.ClashError
+
+
 def merge(record: SyncRecord, local: Fields, remote: Fields) -> TicketMerge:
     merged = TicketMerge({}, {}, {})
     for name, theirs in remote.items():
-        they_changed = theirs != record.remote.get(name)
-        ours = local.get(name)
-        we_changed = name in record.local and ours != record.local[name]
+        ours, base = local.get(name), record.local.get(name, _UNSET.get(name))
+        they_changed = theirs != record.remote.get(name, _UNSET.get(name))
+        we_changed = base is not None and ours != base
         if ours == theirs or not (they_changed or we_changed):
             continue
         if not they_changed:
             merged.push[name] = ours
-        elif (
-            we_changed
-            and name == "criteria"
-            and (both := _with_our_ticks(record.local[name], str(ours), theirs))
-        ):
-            merged.pull[name] = merged.push[name] = both
-        else:
+        elif not we_changed:
             merged.pull[name] = theirs
-            if we_changed:
-                merged.lost[name] = ours
+        else:
+            try:
+                merged.pull[name] = merged.push[name] = _of_both(name, base, ours, theirs)
+            except three_way.ClashError:
+                merged.pull[name], merged.lost[name] = theirs, ours
     return merged

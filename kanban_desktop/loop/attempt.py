@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 
+from kanban_desktop.model.status_line import why_ticket_is_lost
 from kanban_desktop.agents.transcript import Transcript, log_name
 from kanban_desktop.delivery import sandbox_refusals
 from kanban_desktop.delivery.project_commands import JobContext, StoppedError
@@ -18,7 +19,7 @@ from kanban_desktop.loop.reports import VerificationReport
 from kanban_desktop.loop.routing_state import Route
 from kanban_desktop.loop.stop_reason import StopReason
 from kanban_desktop.loop.turn_supervisor import TurnSupervisor
-from kanban_desktop.model.card import Card, new_id
+from kanban_desktop.model.card import Card, Summary, new_id
 from kanban_desktop.model.errors import BoardError, ConflictError, MissingCardError
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import Actor
@@ -27,6 +28,7 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.model.sandboxing import SandboxRefusal
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.vocabulary import (
+    CODE_STAGES,
     ActorKind,
     Cause,
     Outcome,
@@ -91,15 +93,24 @@ class Attempt:
         if board.machine and not (held and held.session == self._lease.session):
             self.stop(_LEASE_GONE)
         card = board.card(self.card.id)
-        if card and (reason := self._lease.void_because(board.column_of(card), card.for_ai)):
-            self.stop(StopReason(StopKind.WITHDRAWN, reason))
-        if card and card.held_elsewhere:
-            reason = Message("{holder} has taken its ticket.", holder=card.held_elsewhere)
+        if card and (
+            reason := self._why_ticket_ends_it(card)
+            or self._lease.void_because(board.column_of(card), card.for_ai)
+        ):
             self.stop(StopReason(StopKind.WITHDRAWN, reason))
         if card or self.card.file in board.files:
             self._forget_vanishing()
         elif not self._vanished:
             self._vanished = asyncio.get_running_loop().call_later(_VANISH_GRACE_S, self.stop, _DELETED)
+
+    def _why_ticket_ends_it(self, card: Summary) -> str:
+        if not card.link:
+            return ""
+        if card.held_elsewhere:
+            return Message("{holder} has taken its ticket.", holder=card.held_elsewhere)
+        if self.stage in CODE_STAGES and self.card.defined and not card.defined:
+            return Message("Its ticket was rewritten, so the card is to be defined again.")
+        return card.cancelled or why_ticket_is_lost(card)
 
     def _forget_vanishing(self) -> None:
         if self._vanished:

@@ -2,6 +2,7 @@
 
 import asyncio
 from functools import partial
+from operator import attrgetter
 from typing import Any
 
 from kanban_desktop.agents import sandboxing
@@ -35,6 +36,12 @@ from kanban_desktop.sandbox import availability
 from kanban_desktop.sandbox.availability import SandboxError
 
 
+# What a ticket's news can change of a card's next step.
+_PLANNED_BY = attrgetter(
+    "column", "assignee", "defined", "blocked", "cancelled", "depends_on", "parent", "ticket_waits_for"
+)
+
+
 class Dispatcher:
     def __init__(self, run: RunContext) -> None:
         self._run, self._board, self._tracker = run, run.board, run.tracker
@@ -66,11 +73,9 @@ class Dispatcher:
         if not (state.status.rehearsal or run.options.skip_rehearsal or state.only_defines(card.id)):
             await self._rehearse()
             return True
-        if card.link and step.action in (StepAction.START, Stage.IMPLEMENTATION):
-            if refusal := await run.links.claim(card):
-                self._tracker.set_aside(card.id, refusal)
+        if card.link:
+            if not await self._is_still_due(step):
                 return True
-            # The claim may have brought news.
             card = self._board.snapshot().card(card.id) or card
         await asyncio.to_thread(run_links.note_work, self._board.folder)
         if step.is_dispatch:
@@ -86,6 +91,20 @@ class Dispatcher:
                 step.is_stacked,
             )
         return True
+
+    async def _is_still_due(self, step: PlannedStep) -> bool:
+        """With the news of the card's ticket, which is claimed if the step is to build it."""
+        card, links = step.card, self._run.links
+        refusal = await links.refresh(card)
+        if not refusal:
+            now = self._board.snapshot().card(card.id)
+            if not now or _PLANNED_BY(now) != _PLANNED_BY(card):
+                return False
+            if step.action in (StepAction.START, Stage.IMPLEMENTATION):
+                refusal = await links.claim(now)
+        if refusal:
+            self._tracker.set_aside(card.id, refusal)
+        return not refusal
 
     async def _may_begin(self, step: PlannedStep) -> bool:
         run = self._run

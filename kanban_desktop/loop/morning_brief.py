@@ -10,7 +10,7 @@ from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message, joined, templates_of, with_templates
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.spending import Spending
-from kanban_desktop.model.status_line import status_line_of
+from kanban_desktop.model.status_line import status_line_of, why_ticket_is_lost
 from kanban_desktop.model.text import counted, shortened
 from kanban_desktop.model.vocabulary import (
     CardState,
@@ -42,6 +42,7 @@ _SECTION_OF_STATE: dict[str, str] = {
     CardState.DONE: "done",
     CardState.ALLOWANCE: "unfinished",
     CardState.STOPPED: "unfinished",
+    CardState.TICKET_LOST: "unfinished",
     CardState.FINISHED: "unfinished",
     CardState.UNCHECKED: "unfinished",
     CardState.RUNNING: "unfinished",
@@ -80,7 +81,7 @@ def items_of(status: RunStatus, board: Snapshot) -> Iterator[BriefItem]:
             # Work that waits for a repair or a verifier has the state of any card in the queue.
             if section := _SECTION_OF_STATE.get(now.state, "unfinished" if card.proof else ""):
                 notes = {
-                    "review": joined(" · ", (last.summary, card.proof)),
+                    "review": joined(" · ", (why_ticket_is_lost(card), last.summary, card.proof)),
                     "done": last.reason,
                 }
                 yield BriefItem(

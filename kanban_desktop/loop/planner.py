@@ -17,7 +17,9 @@ from kanban_desktop.model.status_line import (
     status_line_of,
     waits_for,
     waits_for_children,
+    waits_for_tickets,
     why_on_hold,
+    why_ticket_is_lost,
 )
 from kanban_desktop.model.vocabulary import (
     AGENT_STAGES,
@@ -179,6 +181,8 @@ def _why_out_of_reach(board: Snapshot, card: Summary, scope: RunScope) -> str:
         return Message("Waits to land.")
     if now.state in (CardState.TWIN, CardState.LOST, CardState.RUNNING, CardState.ASKS, CardState.ELSEWHERE):
         return now.detail
+    if card.ticket_loss:
+        return why_ticket_is_lost(card)
     if card.blocked and card.id not in scope.retry:
         return Message("Waits for an answer.")
     if board.machine and card.machine not in ("", board.machine):
@@ -208,6 +212,8 @@ def _with_obstacle(board: Snapshot, step: PlannedStep, scope: RunScope) -> Plann
         return step._replace(waits=reason)
     if card.finished and card.proof_kind is ProofKind.WAITS_FOR_BASE:
         return step._replace(waits=card.proof, waits_for_base=True)
+    if card.ticket_waits_for and step.action in _BUILDING:
+        return step._replace(waits=waits_for_tickets(card))
     if card.id in scope.set_aside:
         return step._replace(waits=scope.set_aside[card.id] or step.waits)
     if step.action in (Stage.DEFINITION, Stage.TRIAGE, StepAction.HAND_OVER) or not board.unmet(card):

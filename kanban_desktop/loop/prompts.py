@@ -23,6 +23,7 @@ from kanban_desktop.store.folder import BoardFolder
 
 _ACTIVITY_SHOWN = 6000
 _PLAN_SHOWN = 12_000
+_COMMENTS_SHOWN = 20_000
 _PARENT_SHOWN = 8000
 _QUESTIONS_SHOWN = 5
 _PART_OF = "It is part of this larger work, given as context. Other cards do the rest of it"
@@ -84,6 +85,12 @@ def _answers(events: Sequence[Event]) -> str:
     )
 
 
+def _ticket_comments(events: Sequence[Event]) -> str:
+    """Activity has them too, but only its end is shown. Those that answer a question are among the answers."""
+    comments = (one for one in in_force(events) if one.type == EventType.NOTE and "reply" in one.data)
+    return "\n\n".join(f"From {who(one.actor)}: {one.data.get('text', '')}" for one in comments)[-_COMMENTS_SHOWN:]
+
+
 def _plan(events: Sequence[Event]) -> str:
     plan = plans.attached(events)
     return cut(f"{plan.id}: {plan.title}\n\n{plan.body}", _PLAN_SHOWN) if plan else ""
@@ -106,6 +113,7 @@ def about_card(detail: CardDetail, board: BoardFolder) -> str:
     ]
     parts = {
         "Title": card.title,
+        "Its ticket": card.link.partition(":")[2],
         "Description": f"{detail.preamble}\n\n{card.description}".strip(),
         "Acceptance criteria": "\n".join([*checks, criteria.remarks(card.criteria)]).strip(),
         "A person has said": " ".join(waivers.WORDS[one] for one in sorted(waivers.given_in(detail.events))),
@@ -113,6 +121,7 @@ def about_card(detail: CardDetail, board: BoardFolder) -> str:
         "It builds on": "\n".join(f"{other.id}: {other.title}" for other in detail.needs),
         "The project's plan": _plan(journal.read(board.journal(BOARD)).events),
         "Plan": _plan(detail.events),
+        "Comments on its ticket, of which a later one overrides an earlier": _ticket_comments(detail.events),
         "Latest handoff": "".join(latest),
         "Answers to earlier questions": _answers(detail.events),
         "Recent Activity": card.activity[-_ACTIVITY_SHOWN:],

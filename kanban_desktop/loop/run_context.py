@@ -44,7 +44,7 @@ class RunContext:
         self.tracker = tracker = RunTracker(RunState(status, options.watch), on_status)
         self.jobs = JobPool(lambda working: tracker.publish(working=working), tracker.changed.set)
         self.routing = RoutingState(options.choice, agents, settings, clock)
-        self.links = RunLinks(self.board, lambda problems: tracker.publish(link_problems=problems))
+        self.links = RunLinks(self.board, tracker.publish)
 
     @property
     def settings(self) -> Settings:

@@ -3,10 +3,12 @@
 import asyncio
 import sys
 import threading
-from collections.abc import AsyncIterator, Callable, Mapping
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 
+from kanban_desktop.links.sync_actions import SyncActionKind
+from kanban_desktop.links.ticket import MissingStateError
 from kanban_desktop.links import link as links
 from kanban_desktop.links import syncing
 from kanban_desktop.links.link import EVERY_S
@@ -26,22 +28,25 @@ _NO_WORK = "The loop has no work left."
 
 
 class RunLinks:
-    """`on_problems` is given the name and error of each link that fails."""
+    """`publish` is given the run's `link_problems` and `link_news`."""
 
-    def __init__(self, board: Board, on_problems: Callable[[Mapping[str, BoardError]], None]) -> None:
-        self._board, self._on_problems = board, on_problems
+    def __init__(self, board: Board, publish: Callable[..., None]) -> None:
+        self._board, self._publish = board, publish
         self._problems: dict[str, BoardError] = {}
+        self._news: tuple[str, ...] = ()
         self._stop = threading.Event()
 
     def stop(self) -> None:
         self._stop.set()
 
     def _note(self, synced: SyncResult) -> None:
-        # One that only had nothing to send says nothing of the link's health.
-        if synced.error or synced.actions or synced.whole:
-            problems = {**self._problems, synced.link.name: synced.error}
+        # Only a whole round looks at the states, and one that had nothing to send has tried nothing.
+        lacks_states = isinstance(self._problems.get(synced.link.name), MissingStateError)
+        if synced.problem or synced.whole or (synced.actions and not lacks_states):
+            problems = {**self._problems, synced.link.name: synced.problem}
             self._problems = {name: error for name, error in problems.items() if error}
-            self._on_problems(self._problems)
+        self._news += tuple(one.detail for one in synced.actions if one.what == SyncActionKind.UNLANDED)
+        self._publish(link_problems=self._problems, link_news=self._news)
 
     async def _sync(self, stop: threading.Event, *, whole: bool) -> None:
         for link in await asyncio.to_thread(links.all_of, self._board.folder):
@@ -80,13 +85,20 @@ class RunLinks:
             if limit:
                 limit.cancel()
 
-    async def claim(self, card: Summary) -> str:
-        """Why the card cannot be taken, if it cannot."""
+    async def _refusal(self, act: Callable[[Board, Summary, threading.Event], None], card: Summary) -> str:
         try:
-            await on_own_thread(partial(syncing.claim, self._board, card, self._stop))
+            await on_own_thread(partial(act, self._board, card, self._stop))
         except BoardError as error:
             return str(error)
         return ""
+
+    async def refresh(self, card: Summary) -> str:
+        """Why the card's ticket cannot be read, if it cannot."""
+        return await self._refusal(syncing.refresh, card)
+
+    async def claim(self, card: Summary) -> str:
+        """Why the card cannot be taken, if it cannot."""
+        return await self._refusal(syncing.claim, card)
 
 
 def note_work(folder: BoardFolder) -> None:

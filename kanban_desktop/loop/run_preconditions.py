@@ -9,7 +9,7 @@ from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
-from kanban_desktop.model.status_line import awaits_own_review, status_line_of, waits_for, why_on_hold
+from kanban_desktop.model.status_line import awaits_own_review, status_line_of, waits_for, waits_for_tickets, why_on_hold
 from kanban_desktop.model.text import quoted
 from kanban_desktop.model.vocabulary import (
     CardState,
@@ -31,6 +31,8 @@ def why_not_runnable(board: Snapshot, card: Summary, *, may_stack: bool = False)
     now, column = status_line_of(board, card), board.column_of(card)
     if now.state in (CardState.BROKEN, CardState.TWIN, CardState.LOST, CardState.RUNNING, CardState.ASKS):
         return now.detail
+    if now.state == CardState.TICKET_LOST:
+        return now.detail
     if board.columns.is_at_rest(column) or (column.acts_as == Role.VERIFY and not card.for_ai):
         return Message(
             "{title} is in {column}. Move it back to have it worked on again.",
@@ -49,4 +51,4 @@ def why_not_runnable(board: Snapshot, card: Summary, *, may_stack: bool = False)
             "{title} waits for an answer: {blocked}", title=quoted(card.title), blocked=card.blocked
         )
     unmet = stacks.waited_for(board, card, may_stack=may_stack)
-    return waits_for(unmet) if unmet else ""
+    return waits_for(unmet) if unmet else waits_for_tickets(card)

@@ -8,7 +8,7 @@ import re
 import secrets
 from collections import namedtuple
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self
 
@@ -16,7 +16,7 @@ from kanban_desktop.model import criteria
 from kanban_desktop.model.attachments import Attachment
 from kanban_desktop.model.field_spec import Stored, specs_of
 from kanban_desktop.model.message import Message
-from kanban_desktop.model.vocabulary import AssigneeKind, BlockKind, ProofKind, StopKind
+from kanban_desktop.model.vocabulary import AssigneeKind, BlockKind, ProofKind, StopKind, TicketLoss
 
 DEFAULT_PRIORITY = 2
 PRIORITIES = (Message("urgent"), Message("high"), Message("normal"), Message("low"), Message("lowest"))
@@ -83,6 +83,9 @@ class ListedFields:
     machine: Annotated[str, Stored(task_key="")] = ""
     # The loop keeps its hands off it.
     on_hold: bool = False
+    ticket_loss: TicketLoss | None = None
+    # The keys of the open tickets that block its own, and have no card here.
+    ticket_waits_for: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -213,6 +216,10 @@ def labelled_values(card: Card) -> list[tuple[str, str]]:
 
     labelled = ((spec, getattr(card, name)) for name, spec in FIELDS.items() if spec.label)
     return [(spec.label, as_text(value)) for spec, value in labelled if value != spec.default]
+
+
+def without_ticket(card: Card) -> Card:
+    return replace(card, link="", ticket_loss=None, ticket_waits_for=())
 
 
 def owner_of_id(files: list[Summary]) -> Summary:

@@ -35,6 +35,7 @@ FIELD_WORDS: dict[str, str] = {
     "labels": Message("labels"),
     "parent": Message("parent"),
     "on_hold": Message("hold"),
+    "ticket_waits_for": Message("blocking tickets"),
     "progress": Message("progress"),
     "attachments": Message("attachments"),
     "depends_on": Message("dependencies"),

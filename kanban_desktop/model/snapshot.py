@@ -180,7 +180,9 @@ class Snapshot:
         return next((one for one in self.ancestors(card) if one.on_hold), None) if card.parent else None
 
     def is_on_offer(self, card: Summary) -> bool:
-        """Neither on hold in any way, nor left to its children."""
+        """Neither on hold in any way, nor held back by its ticket, nor left to its children."""
+        if card.ticket_loss or card.ticket_waits_for:
+            return False
         return not (self.hold_on(card) or self.column_of(card).on_hold or self.is_built_by_children(card))
 
     def landing_queue(self) -> list[LandingPlace]:

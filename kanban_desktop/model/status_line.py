@@ -4,13 +4,13 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, assert_never
 
 from kanban_desktop.model import stacks
-from kanban_desktop.model.card import Summary
+from kanban_desktop.model.card import ListedFields, Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.lease import DOING, AgentLease
 from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.snapshot import ChildProgress, Snapshot, has_own_work
 from kanban_desktop.model.text import quoted, shortened
-from kanban_desktop.model.vocabulary import BlockKind, CardState, ProofKind, Role, StopKind, Tone
+from kanban_desktop.model.vocabulary import BlockKind, CardState, ProofKind, Role, StopKind, TicketLoss, Tone
 from kanban_desktop.model.work_state import (
     HARMLESS_STOPS,
     NOT_LANDED,
@@ -55,6 +55,32 @@ _FOR_THE_LOOP = (
     CardState.UNTRIAGED,
 )
 _DONE = CardStatusLine(CardState.DONE)
+_LOSSES = {
+    TicketLoss.GONE: (Message("Its ticket is gone"), Message("Its ticket was deleted or archived.")),
+    TicketLoss.REASSIGNED: (
+        Message("Its ticket is reassigned"),
+        Message("Its ticket is no longer assigned to you."),
+    ),
+}
+
+
+def why_ticket_is_lost(card: ListedFields) -> str:
+    return _LOSSES[card.ticket_loss][1] if card.ticket_loss else ""
+
+
+def waits_for_tickets(card: ListedFields) -> str:
+    if not card.ticket_waits_for:
+        return ""
+    return Message("Its ticket is blocked by {keys}.", keys=", ".join(card.ticket_waits_for))
+
+
+def _of_lost_ticket(board: Snapshot, card: Summary, loss: TicketLoss) -> CardStatusLine:
+    text, why = _LOSSES[loss]
+    if stacks.is_with_reviewer(board, card):
+        detail = Message("{why} Ask whether the work is still wanted before you accept it.", why=why)
+        return CardStatusLine(CardState.REVIEW, text, Tone.WARNING, detail)
+    detail = Message("{why} The loop leaves the card. Dismiss this to keep it as an ordinary one.", why=why)
+    return CardStatusLine(CardState.TICKET_LOST, text, Tone.WARNING, detail)
 
 
 def waits_for(unmet: list[Summary]) -> str:
@@ -177,6 +203,10 @@ def _waiting(board: Snapshot, card: Summary, role: Role) -> CardStatusLine:
         return (_of_stack(board, card) if card.stacked_on else None) or _in_review(proof)
     if unmet := stacks.waited_for(board, card):
         return _waiting_for(unmet)
+    if card.ticket_waits_for and not card.finished:
+        first, *others = card.ticket_waits_for
+        text = Message("Waits for {unmet}{more}", unmet=first, more=f" +{len(others)}" if others else "")
+        return CardStatusLine(CardState.WAITING, text, Tone.WARNING, waits_for_tickets(card))
     if card.finished and proof and proof.kind is ProofKind.WAITS_FOR_BASE:
         detail = Message("{proof} It is checked again when that branch changes.", proof=proof.reason)
         return CardStatusLine(CardState.FINISHED, WAITS_FOR_BASE, Tone.WARNING, detail)
@@ -192,7 +222,7 @@ def _waiting(board: Snapshot, card: Summary, role: Role) -> CardStatusLine:
             CardState.ELSEWHERE,
             Message("With {holder}", holder=shortened(holder, 40)),
             Tone.ACCENT,
-            Message("{holder} holds it at its source.", holder=holder),
+            Message("{holder} holds it at its source. If that is you, run the card to take it up.", holder=holder),
         )
     if card.has_unread_handoff and role == Role.READY and not card.stopped:
         return CardStatusLine(
@@ -263,6 +293,8 @@ def status_line_of(board: Snapshot, card: Summary) -> CardStatusLine:
             if card.stopped
             else _DONE
         )
+    if card.ticket_loss:
+        return _of_lost_ticket(board, card, card.ticket_loss)
     if card.block_kind is BlockKind.CHECK_FAILED and card.proof:
         return CardStatusLine(CardState.BLOCKED, joined(" ", ("✕", card.proof)), Tone.BAD, card.blocked)
     if card.blocked and card.block_kind is BlockKind.TOO_BIG:

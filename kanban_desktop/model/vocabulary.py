@@ -143,6 +143,8 @@ class CardState(StrEnum):
     UNCHECKED = "unchecked"
     # Someone holds its ticket at the source.
     ELSEWHERE = "elsewhere"
+    # Its ticket is gone, or someone else's.
+    TICKET_LOST = "ticket-lost"
     # It has an unread handoff.
     HANDED = "handed"
     # It is assigned to a person.
@@ -190,6 +192,14 @@ class StopKind(StrEnum):
     # Its file was edited to move it on while the agent still worked.
     UNCONFIRMED = "unconfirmed"
     NOT_LANDED = "not_landed"
+
+
+class TicketLoss(StrEnum):
+    """Why a card's ticket is no longer ours to work on."""
+
+    # Deleted or archived, or in a project that we have left.
+    GONE = "gone"
+    REASSIGNED = "reassigned"
 
 
 class TokenRole(StrEnum):

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from kanban_desktop.model import activity, criteria, stacks, work_state
 from kanban_desktop.model.agent_names import ARGUMENT_WORDS, ON_CARDS, is_argument, per_cli
-from kanban_desktop.model.card import AI, DEFAULT_PRIORITY, PRIORITIES, Assignee, Card, owner_of_id
+from kanban_desktop.model.card import AI, DEFAULT_PRIORITY, PRIORITIES, Assignee, Card, owner_of_id, without_ticket
 from kanban_desktop.model.clock import duration
 from kanban_desktop.model.errors import BoardError, ConflictError, UsageError
 from kanban_desktop.model.event_text import FIELD_WORDS, who
@@ -322,8 +322,9 @@ def move_many(tx: "Transaction", cards: Sequence[str], column: str, before: str 
 
 @writes("task.dismiss")
 def dismiss(tx: "Transaction", card: Id) -> Card:
-    """Take the mark of a failed attempt, or of a forced end, off a card."""
-    return tx.record(EventType.DISMISSED, replace(work_state.with_stop(tx.card(card), None), forced=""))
+    """Take the mark of a failed attempt, of a forced end or of its ticket off a card."""
+    found = replace(work_state.with_stop(tx.card(card), None), forced="", ticket_waits_for=())
+    return tx.record(EventType.DISMISSED, without_ticket(found) if found.ticket_loss else found)
 
 
 @writes("task.rework")
@@ -358,13 +359,12 @@ def _unworked(card: Card) -> Card:
     for number, item in enumerate(criteria.listed(section), 1):
         section = criteria.changed(section, number, item.text, done=False)
     return replace(
-        work_state.drop_work(card),
+        without_ticket(work_state.drop_work(card)),
         criteria=section,
         activity="",
         lands_on="",
         changed="",
         progress=-1,
-        link="",
         machine="",
     )
 
@@ -404,4 +404,4 @@ def separate(tx: "Transaction", file: str) -> Card:
     if owner_of_id(carriers).file == file:
         found = tx.store.read(next(card.file for card in carriers if card.file != file))
     tx.discard(found.file)
-    return tx.create(replace(found.written, id=tx.unused_id(), lands_on="", link="", machine=""), like=found)
+    return tx.create(replace(without_ticket(found.written), id=tx.unused_id(), lands_on="", machine=""), like=found)

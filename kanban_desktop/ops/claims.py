@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
+from kanban_desktop.model.status_line import waits_for_tickets, why_ticket_is_lost
 from kanban_desktop.model import activity, criteria, work_state
 from kanban_desktop.model.card import Card, new_id, summarize
 from kanban_desktop.model.clock import DAY_MS, duration
@@ -91,6 +92,8 @@ def claim(tx: "Transaction", card: Id, ttl: Ttl = None, force: Force = False) ->
             reason="held_elsewhere",
             task_id=found.id,
         )
+    if (why := why_ticket_is_lost(found) or waits_for_tickets(found)) and not force:
+        raise ConflictError(why, reason="held_back_by_ticket", task_id=found.id)
     require_status(tx, found, "claim")
     if unmet := placement.unmet(tx, found):
         raise BoardError(

@@ -324,10 +324,12 @@ def cut_off(tx: "Transaction", card: str, last_seen: int) -> Card:
 
 
 def _moved_by_person(tx: "Transaction", card: Card) -> bool:
-    """An edit to the file may as well be the agent's, which must not vouch for itself."""
+    """Here or on its ticket. An edit to the file may be the agent's, which must not vouch for itself."""
     moves = [event for event in tx.history(card.id) if "column" in event.changes][-1:]
     return any(
-        move.actor.kind == ActorKind.PERSON and move.changes["column"][1] == card.column for move in moves
+        (move.actor.kind == ActorKind.PERSON or move.type == EventType.PULLED)
+        and move.changes["column"][1] == card.column
+        for move in moves
     )
 
 

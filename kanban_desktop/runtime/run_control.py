@@ -112,6 +112,7 @@ class RunControl:
     ) -> bool:
         """Cards that are not AI's are assigned to it. `agent` takes them, even in a running loop.
 
+        So is one that is held at its source, which the source may then refuse.
         A parent stands for its children, which keep their assignees.
         """
         from kanban_desktop.loop.run_preconditions import why_not_runnable
@@ -133,7 +134,7 @@ class RunControl:
         assignments = [_Assignment(cards, agent=agent)]
         if parents:
             assignments.append(_Assignment(selection=RunSelection(parents)))
-        unassigned = [card.id for card in cards if not card.for_ai]
+        unassigned = [card.id for card in cards if not card.for_ai or card.held_elsewhere]
         return await self._give(assignments, options or RunOptions(agent), unassigned)
 
     async def run_anyway(self) -> bool:

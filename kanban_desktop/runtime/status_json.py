@@ -135,6 +135,7 @@ def loads(text: str) -> tuple[RunStatus, str]:
             totals=_totals(values["totals"]),
             power=_power(values.get("power")),
             link_problems={name: BoardError(why) for name, why in values["link_problems"].items()},
+            link_news=tuple(values.get("link_news", ())),
             rehearsal=_rehearsal(values["rehearsal"]) if values["rehearsal"] else None,
         )
         return status, published["publisher"]

@@ -10,11 +10,17 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 from urllib.parse import parse_qsl, urlsplit
 
+from bs4 import BeautifulSoup
+
+from tests.doubles.mock_plane_assets import MockAssets
+
 CAPTURED = [
     json.loads(line)
     for line in (Path(__file__).parent.parent / "data/plane/replies.jsonl").read_bytes().splitlines()
 ]
-TOKEN = "plane_api_dummy"
+TOKEN, COLLEAGUES_TOKEN = "plane_api_dummy", "plane_api_sam"
+MEMBER, GUEST = 15, 5
+GROUPS = ["backlog", "unstarted", "started", "completed", "cancelled"]
 PRIORITIES = ["urgent", "high", "medium", "low", "none"]
 RELATIONS = list(CAPTURED[22]["response"]["body"])
 FORBIDDEN = 403, {"detail": "You do not have permission to perform this action."}
@@ -36,6 +42,10 @@ def body_of(number):
     return CAPTURED[number - 1]["response"]["body"]
 
 
+def touch(item):
+    item["updated_at"] = datetime.now(UTC).isoformat()
+
+
 def like(shape, **values):
     now = datetime.now(UTC).isoformat()
     return (
@@ -48,10 +58,10 @@ def like(shape, **values):
 
 def sanitized(html):
     html = re.sub(r'<!--.*?-->|<script>.*?</script>| data-x="[^"]*"| href="viking:[^"]*"', "", html.strip())
-    html = re.sub(r"<a\b([^>]*)>", r'<a\1 rel="noopener noreferrer">', html)
+    html = re.sub(r"<a\b((?:(?! rel=)[^>])*)>", r'<a\1 rel="noopener noreferrer">', html)
     if not html.startswith("<"):
         return f"<span>{html}</span>"
-    return f"<div>{html}</div>" if len(re.findall(r"<(?:p|ul|ol|h\d)\b", html)) > 1 else html
+    return f"<div>{html}</div>" if len(BeautifulSoup(html, "html.parser").contents) > 1 else html
 
 
 class MockPlane(ThreadingHTTPServer):
@@ -60,6 +70,10 @@ class MockPlane(ThreadingHTTPServer):
         self.url, self.me, self.lock = f"http://127.0.0.1:{self.server_port}", body_of(1), threading.RLock()
         self.colleague = like(self.me, display_name="sam")
         self.projects, self.states, self.items, self.comments, self.links = [], [], [], [], []
+        # `relations` has (ticket's id, kind, other ticket's id).
+        self.labels, self.relations, self.assets = [], [], MockAssets()
+        # Only through its background worker does a comment or a relation move a ticket's `updated_at`.
+        self.has_worker, self.caller = True, self.me
         # (when, method, path, status)
         self.requests, self.limit, self.window_s = [], 100_000, 60
         # Called with the method and path. `before` may give a reply instead, and `after` one in its place.
@@ -67,14 +81,16 @@ class MockPlane(ThreadingHTTPServer):
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.01,)).start()
+        self.assets.__enter__()
         return self
 
     def __exit__(self, *_):
+        self.assets.__exit__()
         self.shutdown()
         self.server_close()
 
     def add_project(self, identifier, **more):
-        values = {"identifier": identifier, "is_member": True, "archived_at": None} | more
+        values = {"identifier": identifier, "is_member": True, "archived_at": None, "member_role": MEMBER} | more
         self.projects.append(project := like(body_of(2)["results"][0], **values))
         self.states += [
             like(body_of(5), project=project["id"], name=name, group=group) for name, group in STATES.items()
@@ -91,9 +107,10 @@ class MockPlane(ThreadingHTTPServer):
         item.update(state=self.state(item["project"], name), updated_at=datetime.now(UTC).isoformat())
 
     def add_item(self, project, name, state="Todo", **more):
-        number = 1 + sum(one["project"] == project["id"] for one in self.items)
+        number = project["_last_number"] = project.get("_last_number", 0) + 1
         values = {"project": project["id"], "name": name, "sequence_id": number, "priority": "medium"}
         values |= {"description_html": "<p>Do it.</p>", "assignees": [self.me["id"]], "external_id": None}
+        values |= {"labels": [], "parent": None}
         self.items.append(
             item := like(body_of(7), **values | {"state": self.state(project["id"], state)} | more)
         )
@@ -109,7 +126,12 @@ class MockPlane(ThreadingHTTPServer):
         self.comments.append(
             one := like(body_of(17), **values | {"external_source": None, "external_id": None} | more)
         )
+        self._after_activity(item)
         return one
+
+    def _after_activity(self, item):
+        if self.has_worker:
+            touch(item)
 
     def said_on(self, item):
         return [one["comment_html"] for one in self.comments if one["issue"] == item["id"]]
@@ -158,6 +180,34 @@ class MockPlane(ThreadingHTTPServer):
             {"description_html": sanitized(kept["description_html"])} if "description_html" in kept else {}
         )
 
+    def _listed(self, items, query):
+        order = query.get("order_by", "-created_at")
+        if order == "state__group":
+            ranks = {one["id"]: GROUPS.index(one["group"]) for one in self.states}
+            return self._page(sorted(items, key=lambda one: ranks[one["state"]]), query)
+        if order == "-updated_at":
+            return self._page(sorted(items, key=lambda one: one["updated_at"], reverse=True), query)
+        return self._page(items, query) if order.lstrip("-") in body_of(7) else FAULT
+
+    def _of_labels(self, method, project_id, query, body):
+        own = [one for one in self.labels if one["project"] == project_id]
+        if method == "GET":
+            return self._page(own, query)
+        if twin := next((one for one in own if one["name"] == body["name"]), None):
+            return 409, {"error": "Label with the same name already exists in the project", "id": twin["id"]}
+        self.labels.append(like(body_of(6)["results"][0], project=project_id, **body))
+        return 201, self.labels[-1]
+
+    def _relations_of(self, item_id):
+        projects = {one["id"]: one["project"] for one in self.items}
+        found = {kind: [] for kind in RELATIONS}
+        for first, kind, second in self.relations:
+            if first == item_id and second in projects:
+                found[kind].append({"project_id": projects[second], "issue_id": second})
+            if second == item_id and first in projects and kind == "blocked_by":
+                found["blocking"].append({"project_id": projects[first], "issue_id": first})
+        return found
+
     def _of_items(self, method, project, query, body):
         own = [
             one for one in reversed(self.items) if one["project"] == project["id"] and not one["archived_at"]
@@ -165,11 +215,7 @@ class MockPlane(ThreadingHTTPServer):
         if method == "GET" and "external_id" in query:
             return (200, found) if (found := self._twin(own, project, query)) else NO_ITEM
         if method == "GET":
-            return (
-                FAULT
-                if query.get("order_by", "priority").lstrip("-") not in body_of(7)
-                else self._page(own, query)
-            )
+            return self._listed(own, query)
         if isinstance(values := self._checked(project, body), tuple) or "name" not in body:
             return values if "name" in body else (400, body_of(31))
         if twin := self._twin(self.items, project, body):
@@ -186,9 +232,11 @@ class MockPlane(ThreadingHTTPServer):
             if twin := self._twin(self.comments, project, body):
                 return 409, body_of(18) | {"id": twin["id"]}
             marks = {key: body.get(key) for key in ("external_source", "external_id")}
-            return 201, self.add_comment(item, body.get("comment_html", "<p></p>"), **marks)
+            html = body.get("comment_html", "<p></p>")
+            return 201, self.add_comment(item, html, actor=self.caller["id"], **marks)
         if not (comment := next((one for one in own if one["id"] == rest[0]), None)):
             return NO_ITEM
+        self._after_activity(item)
         if method == "DELETE":
             self.comments.remove(comment)
             return 204, None
@@ -210,6 +258,9 @@ class MockPlane(ThreadingHTTPServer):
                     return values
                 item.update(values, updated_at=datetime.now(UTC).isoformat())
                 return 200, item
+            case "DELETE", []:
+                self.items.remove(item)
+                return 204, None
             case _, ["comments", *more]:
                 return self._of_comments(method, project, item, more, query, body)
             case "POST", ["links"] if (item_id, body["url"]) in self.links:
@@ -218,18 +269,15 @@ class MockPlane(ThreadingHTTPServer):
                 self.links.append((item_id, body["url"]))
                 return 201, like(body_of(24), **body)
             case "POST", ["relations"]:
-                item.setdefault("_relations", []).append(body)
+                for other in body["issues"]:
+                    is_reverse = body["relation_type"] == "blocking"
+                    self.relations.append(
+                        (other, "blocked_by", item_id) if is_reverse else (item_id, body["relation_type"], other)
+                    )
+                self._after_activity(item)
                 return 201, body_of(22)
             case "GET", ["relations"]:
-                related = [
-                    (one["relation_type"], other)
-                    for one in item.pop("_relations", ())
-                    for other in one["issues"]
-                ]
-                return 200, {
-                    kind: [{"project_id": project["id"], "issue_id": b} for a, b in related if a == kind]
-                    for kind in RELATIONS
-                }
+                return 200, self._relations_of(item_id)
         return NO_ROUTE
 
     def _route(self, method, parts, query, body):
@@ -239,7 +287,8 @@ class MockPlane(ThreadingHTTPServer):
             case ["workspaces", slug, *_] if slug != "acme":
                 return FORBIDDEN
             case ["workspaces", _, "projects"]:
-                return self._page(self.projects, query)
+                shown = [{key: one[key] for key in body_of(2)["results"][0]} for one in self.projects]
+                return self._page(shown, query)
             case ["workspaces", _, "work-items", key]:
                 names = {one["id"]: one["identifier"] for one in self.projects}
                 return next(
@@ -257,6 +306,8 @@ class MockPlane(ThreadingHTTPServer):
                     )
                 ):
                     return FORBIDDEN
+                if project["member_role"] == GUEST and method != "GET" and "comments" not in rest:
+                    return FORBIDDEN
                 states = [one for one in self.states if one["project"] == project_id]
                 if kind == "states" and method == "POST":
                     if twin := next((one for one in states if one["name"] == body["name"]), None):
@@ -266,8 +317,10 @@ class MockPlane(ThreadingHTTPServer):
                         }
                     self.states.append(like(body_of(5), project=project_id, **body))
                     return 200, self.states[-1]
-                if kind in ("states", "labels"):
-                    return self._page(states if kind == "states" else body_of(6)["results"], query)
+                if kind == "states":
+                    return self._page(states, query)
+                if kind == "labels":
+                    return self._of_labels(method, project_id, query, body)
                 if kind == "members":
                     return 200, [self.me, self.colleague]
                 return (
@@ -286,11 +339,14 @@ class MockPlane(ThreadingHTTPServer):
         ]
         if not url.path.endswith("/"):
             return 301, None, {"Location": f"{url.path}/"}
-        if key != TOKEN:
+        if key not in (TOKEN, COLLEAGUES_TOKEN):
             return (403, body_of(26), {}) if key else (401, body_of(25), {})
         if len(recent) >= self.limit:
             return 429, body_of(34), {"Retry-After": str(int(recent[0] + self.window_s - now) + 1)}
+        if found := self.assets.reply(method, url.path):
+            return found
         with self.lock:
+            self.caller = self.me if key == TOKEN else self.colleague
             found = self.before(method, url.path) or self._route(
                 method, url.path.strip("/").split("/")[2:], dict(parse_qsl(url.query)), body
             )

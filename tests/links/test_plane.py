@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import shutil
 import subprocess
 import threading
 import time
@@ -13,7 +14,7 @@ from kanban_desktop.links import syncing
 from kanban_desktop.loop import saved_conversations
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.ops import cards, notes
-from tests.doubles.mock_plane import FAULT, FORBIDDEN, TOKEN
+from tests.doubles.mock_plane import FAULT, FORBIDDEN, GUEST, TOKEN, touch
 from tests.doubles.translation import in_capitals
 from tests.helpers import (
     KANBAN,
@@ -32,6 +33,7 @@ from tests.helpers import (
 )
 
 DROPPED = 0, None
+LONG_AGO = "2020-01-01T00:00:00+00:00"
 
 
 @pytest.fixture
@@ -495,3 +497,105 @@ def test_the_last_problem_can_be_translated_by_another_process(sync, plane, boar
     sync(code=2)
     [link] = links.all_of(board.folder)
     assert "Plane CANNOT BE REACHED" in in_capitals(syncing.standing_of(board, link)["problem"])
+
+
+def test_a_guests_project_needs_no_states_and_a_refusal_names_its_project(run, plane):
+    plane.add_project("VISIT", member_role=GUEST)
+    strict = plane.add_project("STRICT")
+    plane.before = lambda method, path: FORBIDDEN if method == "POST" and strict["id"] in path else None
+    found = run("link", "add", "plane", "--url", plane.url, "--workspace", "acme", "--create-states")
+    assert [name.partition(" (")[0] for name in found["missing_states"]] == ["STRICT: Blocked", "STRICT: In Review"]
+    assert plane.state(plane.garden["id"], "In Review")
+
+
+def test_a_round_reads_only_what_has_changed(sync, plane, board):
+    first, second, third = (plane.add_item(plane.garden, name) for name in "ABC")
+    for number in range(700):
+        plane.add_item(plane.garden, f"Old {number}", "Done", created_at=LONG_AGO, updated_at=LONG_AGO)
+
+    def cost(expected):
+        before = len(plane.requests)
+        assert [what for what, _ in sync()] == expected
+        return len(plane.requests) - before
+
+    assert cost(["added"] * 3) < 10
+    assert cost([]) == 2
+    first["name"] = "Apple"
+    touch(first)
+    plane.add_item(plane.garden, "Sam's", assignees=[])
+    assert cost(["pulled"]) == 3
+    # One goes as another comes, so the count stays the same.
+    plane.items.remove(second)
+    plane.add_item(plane.garden, "D")
+    assert cost(["added", "vanished"]) == 5
+    plane.move(third, "Done")
+    for item in plane.items[10:160]:
+        touch(item)
+    assert cost(["pulled"]) == 5
+    assert (titles(board, "done"), cost([])) == (["C"], 2)
+
+
+def test_open_tickets_that_page_unsteadily_are_all_found(sync, plane, board, monkeypatch):
+    mine = plane.add_item(plane.garden, "Mine", updated_at=LONG_AGO)
+    for number in range(120):
+        plane.add_item(plane.garden, f"Sam's {number}", assignees=[])
+    listed = plane._listed
+
+    def with_a_row_twice(items, query):
+        if query["order_by"] == "state__group":
+            items = [items[0] if one is mine else one for one in items]
+        return listed(items, query)
+
+    monkeypatch.setattr(plane, "_listed", with_a_row_twice)
+    sync()
+    assert titles(board, "ready") == ["Mine"]
+
+
+def test_replies_are_found_in_turns_while_planes_worker_is_down(sync, plane, board):
+    plane.has_worker = False
+    items = [plane.add_item(plane.garden, name, "Blocked") for name in "ABCDE"]
+    sync()
+    for item in items:
+        plane.add_comment(item, "<p>News</p>")
+    assert [len(sync()) for _ in range(4)] == [2, 2, 1, 0]
+
+
+def test_a_ticket_that_leaves_a_long_queue_changes_few_comments(sync, plane):
+    sync.link()
+    items = [plane.add_item(plane.garden, f"T{number:02}") for number in range(30)]
+    sync()
+    asked = len(plane.requests)
+    plane.move(items[0], "Done")
+    sync()
+    assert sorted(writes(plane, asked)) == ["DELETE", *["PATCH"] * 7]
+    assert "More than 25 tickets" in plane.said_on(items[-1])[0]
+
+
+def test_a_description_that_changes_just_before_our_edit_is_not_overwritten(sync, plane, board):
+    item = plane.add_item(plane.garden, "Fence", description_html="<p>Oak</p><p>Tall</p>")
+    sync()
+    board.call(cards.edit, card := card_of(board, item), description="Ash\n\nTall")
+    board.call(notes.note, card, "Ash is cheaper")
+    theirs = {"description_html": "<p>Oak</p><p>Low</p>"}
+    plane.after = lambda method, _: item.update(theirs) if method == "POST" else None
+    sync()
+    assert item["description_html"] == "<div><p>Ash</p><p>Low</p></div>"
+
+
+def test_a_link_of_the_last_release_keeps_its_cards_criteria_and_labels(sync, plane, board):
+    item, gone = plane.add_item(plane.garden, "Fence"), plane.add_item(plane.garden, "Gate")
+    sync()
+    board.call(cards.edit, card := card_of(board, item), checks=["It stands"], labels=["wood"])
+    plane.items.remove(gone)
+    home = links.home_of(board.folder, "plane")
+    shutil.rmtree(home / "cache")
+    for path in home.glob("tickets/*.json"):
+        record = json.loads(path.read_text())
+        for side in ("local", "remote"):
+            del record[side]["criteria"], record[side]["labels"]
+        del record["relations"]
+        path.write_text(json.dumps(record | {"notes": {}, "is_gone": record["card"] != card}))
+    sync()
+    assert (read(board, card).criteria, read(board, card).labels) == ("- [ ] It stands", ("wood",))
+    assert "It stands" in item["description_html"]
+    assert read(board, card_of(board, gone)).ticket_loss == "gone"

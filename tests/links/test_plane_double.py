@@ -16,6 +16,7 @@ def shape(value):
 def test_each_captured_request_gets_the_captured_status_and_shape():
     with MockPlane() as plane, httpx2.Client(base_url=plane.url, trust_env=False) as client:
         plane.projects, plane.states = body_of(2)["results"], list(body_of(4)["results"])
+        plane.projects, plane.labels = [dict(one) for one in plane.projects], body_of(6)["results"]
         plane.states = [one for one in plane.states if one["name"] != "Blocked"]
         listed = [*body_of(9)["results"], *body_of(10)["results"]]
         plane.items = [dict(one) for one in reversed(listed) if one["id"] != body_of(7)["id"]]

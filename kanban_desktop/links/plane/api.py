@@ -13,7 +13,7 @@ from kanban_desktop.model.text import one_line, printable, shortened
 REQUESTS, WINDOW_S = 60, 61.0
 # Left over by what can wait, so that a claim or a report need not.
 _RESERVE = 12
-_PAGE = 100
+PAGE = 100
 _LONGEST_PAUSE_S = 120
 
 
@@ -69,12 +69,15 @@ class PlaneApi:
             Message("Plane replied with error {status}: {detail}", status=answer.status, detail=detail)
         )
 
-    def pages(self, path: str, **query: Any) -> Iterator[Any]:
+    def each_page(self, path: str, size: int = PAGE, **query: Any) -> Iterator[Any]:
         cursor: dict[str, Any] = {}
         while True:
             # A cursor without `per_page` would skip rows. The last page has one too.
-            page = self.ask("GET", path, per_page=_PAGE, **cursor, **query).body
-            yield from page["results"]
+            yield (page := self.ask("GET", path, per_page=size, **cursor, **query).body)
             if not (page["next_page_results"] and page["results"]):
                 return
             cursor = {"cursor": page["next_cursor"]}
+
+    def pages(self, path: str, **query: Any) -> Iterator[Any]:
+        """The rows of all pages."""
+        return (row for page in self.each_page(path, **query) for row in page["results"])

@@ -1,4 +1,4 @@
-"""Plane's HTML, to and from a card's Markdown, and the comments that we write."""
+"""The comments that we write."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,11 +6,12 @@ from html import escape
 
 from kanban_desktop.links.ticket import TicketPost
 from kanban_desktop.model.event_types import EventType
-from kanban_desktop.model.text import block, cut, printable
+from kanban_desktop.links.plane.api import PlaneApi
 
 # What we make carries this, and is told from a person's by it, even on the same account.
 SOURCE = "kanban-desktop"
-_LONGEST_HTML = 500_000
+# Behind the first few, a place is given in these steps, so that a ticket which leaves changes few comments.
+_STEPS = (5, 10, 25, 50, 100, 250, 1000)
 _USUAL_MS = 20 * 60_000
 _LISTS = {
     "blocker_resolve_requests": "Blocker resolve requests",
@@ -21,43 +22,11 @@ _LISTS = {
 }
 
 
-def as_markdown(html: str | None) -> str:
-    """Only the text and its shape come through: no script, and no picture to be fetched."""
-    from bs4 import BeautifulSoup
-    from markdownify import MarkdownConverter
-
-    soup = BeautifulSoup(f"<div>{(html or '')[:_LONGEST_HTML]}</div>", "html.parser")
-    for unseen in soup(["script", "style", "iframe", "object", "img"]):
-        unseen.decompose()
-    for anchor in soup("a"):
-        if not str(anchor.get("href", "")).startswith(("http://", "https://")):
-            anchor.unwrap()
-    try:
-        text = MarkdownConverter(heading_style="atx", bullets="-", escape_underscores=False).convert_soup(
-            soup
-        )
-    except RecursionError:
-        text = soup.get_text("\n")
-    return cut(block(printable(text.replace("\xa0", " "))).strip(), 200_000)
-
-
-def pictures_in(html: str | None) -> str:
-    """A card does not show them, so they are put back under a description that it sends."""
-    from bs4 import BeautifulSoup
-
-    return "".join(
-        map(str, BeautifulSoup(f"<div>{html or ''}</div>", "html.parser")(["img", "image-component"]))
-    )
-
-
-def as_html(markdown: str) -> str:
-    from markdown_it import MarkdownIt
-
-    # Plane refuses an empty description.
-    return (
-        str(MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"]).render(markdown))
-        or "<p></p>"
-    )
+def post(api: PlaneApi, ticket_path: str, name: str, html: str) -> tuple[str, bool]:
+    """Its id, and whether one with this name was there already."""
+    body = {"comment_html": html, "external_source": SOURCE, "external_id": name}
+    answer = api.ask("POST", f"{ticket_path}/comments", body, allowing=(409,))
+    return answer.body["id"], answer.status == 409
 
 
 def _paragraph(text: str) -> str:
@@ -98,6 +67,11 @@ def of_post(post: TicketPost, mentioned: str) -> str:
 
 
 def of_place(ahead: int, durations: Sequence[int]) -> str:
+    if passed := [step for step in _STEPS if step < ahead]:
+        return _paragraph(
+            f"More than {passed[-1]} tickets are ahead of this one in the queue. "
+            "Raise its priority to have it sooner."
+        )
     usual = sum(durations[-3:]) / 3 if len(durations) >= 3 else _USUAL_MS
     hours = max(math.ceil((ahead + 1) * usual / 3_600_000), 1)
     count = "1 ticket is" if ahead == 1 else f"{ahead} tickets are"

@@ -2,35 +2,36 @@
 
 import time
 from collections.abc import Collection, Iterator, Sequence
-from functools import lru_cache
-from typing import Any
 
 from kanban_desktop.links.http import LinkHttp
 from kanban_desktop.links.link import Link
-from kanban_desktop.links.plane import comments
+from kanban_desktop.links.plane import comments, texts
 from kanban_desktop.links.plane.api import PlaneApi
 from kanban_desktop.links.plane.catalog import Json, PlaneCatalog
 from kanban_desktop.links.plane.comments import SOURCE
-from kanban_desktop.links.plane.spec import CLOUD_URL, USUAL_STATES
+from kanban_desktop.links.plane.open_items import OpenItems
+from kanban_desktop.links.plane.pictures import PlanePictures
+from kanban_desktop.links.plane.queue_comments import QueueComments
+from kanban_desktop.links.plane.relations import Relations
+from kanban_desktop.links.plane.replies import Replies
+from kanban_desktop.links.plane.rich_text import criteria
+from kanban_desktop.links.plane.spec import CLOUD_URL
 from kanban_desktop.links.sync_state import Fields, SyncRecord, SyncState
-from kanban_desktop.links.ticket import Connector, OutgoingChanges, Ticket, TicketReply
+from kanban_desktop.links.ticket import (Connector, LostTicketError, MissingStateError, OutgoingChanges, StaleError, Ticket, TicketRelations, TicketReply)
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted, one_line, printable, quoted
-from kanban_desktop.model.vocabulary import Status
+from kanban_desktop.model.vocabulary import Status, TicketLoss
 
 _PRIORITIES = ("urgent", "high", "medium", "low", "none")
 _NEW_STATES: dict[str, str] = {Status.BLOCKED: "#bf2f3c", Status.REVIEW: "#935c00"}
-_READ = (
-    "id,name,description_html,priority,state,assignees,sequence_id,project,created_by,updated_at,"
-    "external_source,external_id"
-)
-_markdown = lru_cache(maxsize=2000)(comments.as_markdown)
+# Both are in the ticket's `description_html`.
+_TEXTS = frozenset({"description", "criteria"})
 
 
 class PlaneConnector(Connector):
-    fields = ("title", "description", "priority", "status")
+    fields = ("title", "description", "criteria", "priority", "labels", "status")
     posts = (
         EventType.IMPLEMENTED,
         EventType.BLOCKED,
@@ -41,33 +42,32 @@ class PlaneConnector(Connector):
     )
 
     def __init__(self, link: Link, http: LinkHttp, sync_state: SyncState) -> None:
-        self._link, self._sync_state, self._memory, self._records = (
-            link,
-            sync_state,
-            sync_state.memory,
-            sync_state.by_ticket,
-        )
-        self._api, self._workspace = PlaneApi(http, sync_state.memory), f"workspaces/{link.workspace}"
-        self._catalog = PlaneCatalog(self._api, self._workspace, link.states, sync_state.memory)
-
-    def _path(self, ticket_id: str) -> str:
-        project, _, item = ticket_id.partition("/")
-        return f"{self._workspace}/projects/{project}/work-items/{item}".rstrip("/")
+        self._link, self._memory, self._records = link, sync_state.memory, sync_state.by_ticket
+        self._api = api = PlaneApi(http, sync_state.memory)
+        self._catalog = catalog = PlaneCatalog(api, link.workspace, link.states, sync_state)
+        self._items = OpenItems(api, catalog, sync_state)
+        self._texts = texts.Texts(catalog, PlanePictures(api, http, catalog.workspace_path), sync_state)
+        self._relations = Relations(api, catalog, self._items, sync_state)
+        self._replies = Replies(api, catalog, self._texts, sync_state)
+        self._queue = QueueComments(api, catalog, sync_state)
 
     def _ticket(self, item: Json) -> Ticket:
         ticket_id, status = f"{item['project']}/{item['id']}", self._catalog.status_of(item)
         is_ours = (record := self._records.get(ticket_id)) and record.is_ours
+        text = self._texts.read(ticket_id, item["description_html"])
+        description, checks = criteria.split(text.markdown)
         fields = {
             "title": one_line(printable(item["name"])) or "Untitled",
-            "description": _markdown(item["description_html"]),
+            "description": description,
+            "criteria": checks,
             "priority": _PRIORITIES.index(item["priority"]) if item["priority"] in _PRIORITIES else 4,
+            "labels": self._catalog.label_names(item),
             "status": status,
             "holder": "someone in Plane" if status == Status.DOING and not is_ours else "",
         }
-        key = one_line(f"{self._catalog.projects().get(item['project'])}-{item['sequence_id']}")
         app_url = "https://app.plane.so" if self._link.url == CLOUD_URL else self._link.url
         url = f"{app_url}/{self._link.workspace}/projects/{item['project']}/issues/{item['id']}"
-        return Ticket(ticket_id, key, fields, url, source=item)
+        return Ticket(ticket_id, self._catalog.key_of(item), fields, url, source=item, attachments=text.pictures)
 
     def test(self) -> str:
         me = self._api.ask("GET", "users/me").body
@@ -81,61 +81,94 @@ class PlaneConnector(Connector):
                     error=error,
                 )
             ) from error
-        return Message(
+        words = Message(
             "Connected as {name}, with {projects}.",
             name=one_line(me["display_name"]),
             projects=counted(len(projects), "project", "projects"),
         )
+        if as_guest := [name for project, name in projects.items() if self._catalog.is_guest_in(project)]:
+            words += Message(" You are a guest in {projects}, and can change no ticket there.", projects=", ".join(as_guest))
+        return words
+
+    def _own_projects(self, *, afresh: bool = False) -> dict[str, str]:
+        projects = self._catalog.projects(afresh=afresh)
+        return {key: name for key, name in projects.items() if not self._catalog.is_guest_in(key)}
+
+    def _missing_in(self, project: str, *, create: bool = False) -> Iterator[str]:
+        for status in self._catalog.without_state(project):
+            name, path = self._catalog.name_of(project, status), f"{self._catalog.project_path(project)}/states"
+            if create and status in _NEW_STATES:
+                body = {"name": name, "color": _NEW_STATES[status], "group": "started"}
+                if self._api.ask("POST", path, body, allowing=(403, 409)).status != 403:
+                    continue
+                name = f"{name} (only the project's admin may create it)"
+            yield f"{self._catalog.projects()[project]}: {name}"
 
     def prepare(self, *, create: bool) -> list[str]:
-        missing = []
-        for project, identifier in self._catalog.projects().items():
-            for status in (status for status in USUAL_STATES if not self._catalog.state_for(project, status)):
-                name = self._catalog.name_of(project, status)
-                if create and status in _NEW_STATES:
-                    body = {"name": name, "color": _NEW_STATES[status], "group": "started"}
-                    self._api.ask(
-                        "POST", f"{self._workspace}/projects/{project}/states", body, allowing=(409,)
-                    )
-                else:
-                    missing.append(f"{identifier}: {name}")
-        return missing
+        return [name for project in self._own_projects() for name in self._missing_in(project, create=create)]
+
+    def check_states(self) -> None:
+        with_work = filter(self._items.mine, self._own_projects())
+        if missing := [name for project in with_work for name in self._missing_in(project)]:
+            raise MissingStateError(
+                Message(
+                    "Missing states: {shown}. Tickets cannot move to them. "
+                    "Run `kanban link add plane --create-states`, or map them.",
+                    shown=", ".join(missing),
+                )
+            )
 
     def places(self) -> list[str]:
-        return sorted(self._catalog.projects(afresh=True).values())
+        return sorted(self._own_projects(afresh=True).values())
 
     def listing(self) -> Iterator[Ticket]:
-        # It has no filter, and no list for the whole workspace.
         for project in self._catalog.projects(afresh=True):
-            for item in self._api.pages(self._path(project), fields=_READ):
-                if self._catalog.me() in item["assignees"]:
-                    yield self._ticket(item)
+            self._items.update(project)
+            yield from map(self._ticket, self._items.mine(project))
 
-    def fetch(self, ticket_id: str) -> Ticket | None:
-        status, item, _ = self._api.ask("GET", self._path(ticket_id), allowing=(403, 404))
-        return self._ticket(item) if status == 200 and self._catalog.me() in item["assignees"] else None
+    def fetch(self, ticket_id: str) -> Ticket:
+        status, item, _ = self._api.ask("GET", self._catalog.item_path(ticket_id), allowing=(403, 404))
+        if status != 200:
+            self._items.forget(ticket_id)
+            raise LostTicketError(TicketLoss.GONE)
+        self._items.remember(item)
+        if not self._items.is_mine(item):
+            raise LostTicketError(TicketLoss.REASSIGNED)
+        return self._ticket(item)
 
     def _body(self, project: str, fields: Fields) -> Json:
-        body = {"name": fields["title"][:255]} if "title" in fields else {}
-        if "description" in fields:
-            body["description_html"] = comments.as_html(fields["description"])
+        body: Json = {"name": fields["title"][:255]} if "title" in fields else {}
         if "priority" in fields:
             body["priority"] = _PRIORITIES[fields["priority"]]
+        if "labels" in fields:
+            body["labels"] = self._catalog.label_ids(project, fields["labels"])
         if status := fields.get("status"):
             body["state"] = self._catalog.needed_state(project, status)
         return body
 
-    def _comment(self, ticket_id: str, name: str, html: str) -> tuple[str, bool]:
-        """Its id, and whether it was there already."""
-        body = {"comment_html": html, "external_source": SOURCE, "external_id": name}
-        answer = self._api.ask("POST", f"{self._path(ticket_id)}/comments", body, allowing=(409,))
-        return answer.body["id"], answer.status == 409
+    def _write(self, ticket: Ticket, changes: Fields) -> Ticket:
+        item, names = ticket.source, set(changes)
+        body = self._body(item["project"], changes)
+        if names & _TEXTS:
+            body["description_html"] = self._texts.edited(ticket.id, item["description_html"], changes)
+            names |= _TEXTS
+        # These are replaced whole, and the rate limit may have put a minute between the reading and now.
+        if replaced := body.keys() & {"description_html", "labels"}:
+            now = self.fetch(ticket.id).source
+            if any(now[key] != item[key] for key in replaced):
+                raise StaleError(Message("The ticket has just been changed."))
+        self._items.remember(item := self._api.ask("PATCH", self._catalog.item_path(ticket.id), body).body)
+        written = self._ticket(item)
+        if "status" in names:
+            names.add("holder")
+        # What else has changed since it was read is not agreed, and is left for the next round to find.
+        return written._replace(fields=ticket.fields | {name: written.fields[name] for name in names})
 
     def push(self, ticket: Ticket, outgoing: OutgoingChanges) -> Ticket:
-        item, path = ticket.source, self._path(ticket.id)
+        item, path = ticket.source, self._catalog.item_path(ticket.id)
         for post in outgoing.posts:
             name = f"{'decision' if comments.is_decision(post) else 'note'}:{item['id']}:{post.id}"
-            self._comment(ticket.id, name, comments.of_post(post, item["created_by"] or ""))
+            comments.post(self._api, path, name, comments.of_post(post, item["created_by"] or ""))
             for link in post.parts.get("links", ()) if post.kind == EventType.IMPLEMENTED else ():
                 # 400 is a link that it has already.
                 self._api.ask("POST", f"{path}/links", link, allowing=(400,))
@@ -145,116 +178,50 @@ class PlaneConnector(Connector):
             began = record.notes.pop("claimed_at", None)
             took = [round(time.time() * 1000) - began] if began else []
             self._memory["durations"] = [*self._memory.get("durations", ()), *took][-3:]
-        if not outgoing.changes:
-            return ticket
-        body = self._body(item["project"], outgoing.changes)
-        if "description_html" in body:
-            body["description_html"] += comments.pictures_in(item["description_html"])
-        written = self._ticket(self._api.ask("PATCH", path, body).body)
-        # What else has changed since it was read is not agreed, and is left for the next round to find.
-        names = list(outgoing.changes)
-        if "status" in names:
-            names.append("holder")
-        return written._replace(fields=ticket.fields | {name: written.fields[name] for name in names})
+        return self._write(ticket, outgoing.changes) if outgoing.changes else ticket
 
     def claim(self, ticket: Ticket) -> Ticket:
         record = self._records[ticket.id]
         record.notes.setdefault("claimed_at", round(time.time() * 1000))
-        self._leave_queue(record)
+        self._queue.remove(record)
         if ticket.fields["status"] == Status.DOING:
             return self._ticket(ticket.source)
-        return self.push(ticket, OutgoingChanges({"status": Status.DOING}))
+        return self._write(ticket, {"status": Status.DOING})
 
     def create(self, record: SyncRecord, fields: Fields) -> Ticket:
-        projects = self._catalog.projects()
+        projects = self._own_projects()
         for project in (key for key, name in projects.items() if name.casefold() == record.where.casefold()):
-            own = {"assignees": [self._catalog.me()], "external_source": SOURCE, "external_id": record.card}
-            body = self._body(project, fields | {"status": Status.TODO}) | own
-            made = self._api.ask("POST", self._path(project), body, allowing=(409,)).body
-            return self._ticket(self._api.ask("GET", self._path(f"{project}/{made['id']}")).body)
+            body = self._body(project, fields | {"status": Status.TODO}) | {
+                "description_html": texts.new_description(fields),
+                "assignees": [self._catalog.me()],
+                "external_source": SOURCE,
+                "external_id": record.card,
+            }
+            # Plane takes a parent only from the same project.
+            if fields["parent"].startswith(f"{project}/"):
+                body["parent"] = fields["parent"].partition("/")[2]
+            made = self._api.ask("POST", self._catalog.item_path(project), body, allowing=(409,)).body
+            self._relations.add_blockers(ticket_id := f"{project}/{made['id']}", fields["blockers"])
+            return self.fetch(ticket_id)
         raise BoardError(Message("You are in no project {name}.", name=quoted(record.where)))
 
     def made_from(self, ticket: Ticket, cards: Collection[str]) -> str | None:
         card: str | None = ticket.source["external_id"]
         return card if ticket.source["external_source"] == SOURCE and card in cards else None
 
+    def relations(self, ticket: Ticket, *, afresh: bool = False) -> TicketRelations:
+        self._relations.read_if_due(record := self._records[ticket.id], afresh=afresh)
+        return self._relations.of(record, ticket.source)
+
     def replies(self, ticket: Ticket) -> list[TicketReply]:
-        found: list[TicketReply] = []
-        is_answered = False
-        for comment in reversed(list(self._api.pages(f"{self._path(ticket.id)}/comments"))):
-            if comment["external_source"] == SOURCE and str(comment["external_id"]).startswith("decision:"):
-                found, is_answered = [reply._replace(answers=False) for reply in found], True
-            elif comment["external_source"] != SOURCE and (
-                text := comments.as_markdown(comment["comment_html"])
-            ):
-                author = self._catalog.names(ticket.source["project"]).get(comment["actor"], "Someone")
-                found.append(TicketReply(str(comment["id"]), author, text, is_answered))
-        return found
+        return self._replies.on(ticket)
 
     def worth_asking(self, tickets: Sequence[Ticket]) -> Iterator[Ticket]:
-        """In turns, as requests are to spare. A changed one goes first, but a comment may not change it."""
-        asked: dict[str, list[Any]] = self._memory.get("asked", {})
-        waiting = [
-            ticket
-            for ticket in tickets
-            if self._records[ticket.id].remote["status"] in (Status.BLOCKED, Status.REVIEW, Status.DOING)
-        ]
-        asked = self._memory["asked"] = {ticket.id: asked.get(ticket.id, ["", 0]) for ticket in waiting}
-        waiting.sort(
-            key=lambda ticket: (asked[ticket.id][0] == ticket.source["updated_at"], asked[ticket.id][1])
-        )
-        for ticket in waiting[: max(self._api.spare() * 2 // 3, 3)]:
-            yield ticket
-            asked[ticket.id] = [ticket.source["updated_at"], time.time()]
-
-    def _leave_queue(self, record: SyncRecord) -> None:
-        if "queued" in record.notes:
-            path, name = f"{self._path(record.ticket)}/comments", f"queue:{record.ticket}"
-            # Without its id, the round was cut off just as it wrote the comment.
-            comment = record.notes["queued"][0] or self._comment(record.ticket, name, "<p></p>")[0]
-            self._api.ask("DELETE", f"{path}/{comment}", allowing=(403, 404))
-            del record.notes["queued"]
-            self._sync_state.save(record)
-
-    def _post_queue_place(self, record: SyncRecord, html: str) -> None:
-        comment, posted = record.notes.get("queued", ("", ""))
-        if posted == html:
-            return
-        is_old = bool(comment)
-        if not comment:
-            record.notes["queued"] = "", ""
-            self._sync_state.save(record)
-            comment, is_old = self._comment(record.ticket, f"queue:{record.ticket}", html)
-        path = f"{self._path(record.ticket)}/comments/{comment}"
-        is_gone = (
-            is_old and self._api.ask("PATCH", path, {"comment_html": html}, allowing=(404,)).status == 404
-        )
-        record.notes["queued"] = ("", "") if is_gone else (comment, html)
-        self._sync_state.save(record)
+        return self._replies.worth_asking(tickets)
 
     def tend(self, tickets: Sequence[Ticket]) -> None:
-        """The front of the queue first. What the rate limit leaves undone, a later round does."""
-        active = any(ticket.fields["status"] == Status.DOING for ticket in tickets)
-        queue = [
-            ticket.id
-            for ticket in tickets
-            if ticket.fields["status"] == Status.TODO and self._link.queue_comments
-        ]
-        places = {ticket_id: ahead for ahead, ticket_id in enumerate(queue, active) if ahead}
-        for ticket_id in (*(self._records.keys() - places.keys()), *places):
-            if self._api.spare() <= 0:
-                return
-            try:
-                if ticket_id in places:
-                    self._post_queue_place(
-                        self._records[ticket_id],
-                        comments.of_place(places[ticket_id], self._memory.get("durations", ())),
-                    )
-                else:
-                    self._leave_queue(self._records[ticket_id])
-            except BoardError as error:
-                if type(error) is not BoardError:
-                    raise
-                # Its ticket has gone.
-                self._records[ticket_id].notes.pop("queued", None)
-                self._sync_state.save(self._records[ticket_id])
+        waiting = [ticket.id for ticket in tickets if ticket.fields["status"] == Status.TODO]
+        self._queue.update(
+            waiting if self._link.queue_comments else [],
+            is_any_active=any(ticket.fields["status"] == Status.DOING for ticket in tickets),
+        )

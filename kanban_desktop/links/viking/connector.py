@@ -12,7 +12,7 @@ from typing import Any
 from kanban_desktop.links.http import LinkHttp
 from kanban_desktop.links.link import Link
 from kanban_desktop.links.sync_state import Fields, SyncRecord, SyncState
-from kanban_desktop.links.ticket import Connector, OutgoingChanges, StaleError, Ticket, TicketPost
+from kanban_desktop.links.ticket import Connector, LostTicketError, OutgoingChanges, StaleError, Ticket, TicketPost
 from kanban_desktop.links.viking.api import MOST_LINES, VikingApi, VikingRefusedError
 from kanban_desktop.links.viking.task_file import TaskFile
 from kanban_desktop.model import criteria
@@ -22,7 +22,7 @@ from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import id_from
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted, shortened
-from kanban_desktop.model.vocabulary import Status
+from kanban_desktop.model.vocabulary import Status, TicketLoss
 
 _ROOTS = ("viking://agent/kanban", "viking://resources/kanban")
 _STALE_S, _HEARTBEAT_S = 2 * 3600, 1800
@@ -156,11 +156,16 @@ class VikingConnector(Connector):
             }
             for uri, line in first.items():
                 if (ticket_id := self._id_in(uri)) and not re.search("done|cancelled", line):
-                    yield from filter(None, [self.fetch(ticket_id)])
+                    yield from filter(None, [self._find(ticket_id)])
 
-    def fetch(self, ticket_id: str) -> Ticket | None:
+    def _find(self, ticket_id: str) -> Ticket | None:
         text = self._api.read(self._uri(ticket_id))
         return None if text is None else self._ticket(ticket_id, text)
+
+    def fetch(self, ticket_id: str) -> Ticket:
+        if not (ticket := self._find(ticket_id)):
+            raise LostTicketError(TicketLoss.GONE)
+        return ticket
 
     def _log(self, task: TaskFile, text: str, at: int | None = None) -> None:
         moment = local(at) if at else datetime.now()
@@ -260,7 +265,7 @@ class VikingConnector(Connector):
             "name", f"{local(record.since):%Y-%m-%d}-{slug[:40] or 'task'}-{id_from(record.card)[:6]}"
         )
         self._sync_state.save(record)
-        if made := self.fetch(ticket_id := f"{record.where}/{name}"):
+        if made := self._find(ticket_id := f"{record.where}/{name}"):
             return made
         task = TaskFile.blank()
         for key, value in {
@@ -301,7 +306,7 @@ class VikingConnector(Connector):
             hit for kind in found.values() if isinstance(kind, list) for hit in kind if isinstance(hit, dict)
         )
         scores = {ticket_id: hit["score"] for hit in hits if (ticket_id := self._id_in(hit["uri"]))}
-        tickets = filter(None, map(self.fetch, sorted(scores, key=scores.__getitem__, reverse=True)[:10]))
+        tickets = filter(None, map(self._find, sorted(scores, key=scores.__getitem__, reverse=True)[:10]))
         return [
             {
                 "key": ticket.id,

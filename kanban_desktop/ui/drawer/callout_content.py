@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
+from kanban_desktop.model.status_line import waits_for_tickets
 from kanban_desktop.delivery.review import Review
 from kanban_desktop.model import split_proposal
 from kanban_desktop.model.card import Summary
@@ -207,7 +208,7 @@ def for_card(subject: CalloutSubject, now: CardStatusLine, review: Review | None
             "Its folder is no longer there. The card's branch and its last snapshot still have the work."
         )
         return CalloutContent(tr("Its worktree is gone"), text, Tone.WARNING, [repair])
-    if now.state in (CardState.FORCED, CardState.CANCELLED):
+    if now.state in (CardState.FORCED, CardState.CANCELLED, CardState.TICKET_LOST):
         return CalloutContent(now.text, now.detail, now.tone, _actions(subject, "card.dismiss"))
     if now.state == CardState.UNLANDED:
         return CalloutContent(now.text, now.detail, now.tone, _not_landed(subject, now, detail, review))
@@ -218,6 +219,12 @@ def for_card(subject: CalloutSubject, now: CardStatusLine, review: Review | None
             now.tone,
             _actions(subject, "card.dismiss", "card.continue", "loop.agent")[:2],
         )
+    if now.state == CardState.ELSEWHERE:
+        take = Offer(tr("Take it up"), partial(subject.run, "card.to_ai"))
+        return CalloutContent(now.text, now.detail, now.tone, [take])
+    if now.state == CardState.WAITING and detail.card.ticket_waits_for:
+        go_on = Offer(tr("Do not wait"), partial(subject.run, "card.dismiss"))
+        return CalloutContent(now.text, waits_for_tickets(detail.card), now.tone, [go_on])
     if now.state == CardState.ON_HOLD:
         return CalloutContent(now.text, now.detail, now.tone, _actions(subject, "card.unhold"))
     if now.state == CardState.REVIEW and awaits_own_review(subject.context.session.snapshot, detail.summary):

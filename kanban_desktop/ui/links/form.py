@@ -179,7 +179,7 @@ class LinkForm(Form):
         self.problem.hide()
         self.outcome.hide()
         try:
-            self._show(await abandonable(partial(syncing.test, self._folder, *await self._typed())))
+            self._show(await abandonable(partial(syncing.test, *await self._typed())))
         except BoardError as error:
             self.problem.setText(translate(str(error)))
             self.problem.show()
@@ -198,7 +198,7 @@ class LinkForm(Form):
 
     async def _add(self, link: Link, token: str) -> None:
         told = self._told
-        self._show(await abandonable(partial(syncing.test, self._folder, link, token)))
+        self._show(await abandonable(partial(syncing.test, link, token)))
         if self._preparation and self._told - told:
             raise BoardError(self._preparation.form_advice(self._verb))
         create, self._is_saving = self.prepare.isChecked(), True

@@ -41,7 +41,7 @@ async def open_ticket(controls: BoardControls, card: Summary) -> None:
 
 async def _create(controls: BoardControls, card: Summary, link: Link, where: str) -> None:
     from kanban_desktop.links import syncing
-    from kanban_desktop.links.sync_engine import SyncActionKind
+    from kanban_desktop.links.sync_actions import SyncActionKind
 
     await controls.drafts.save()
     synced = await abandonable(partial(syncing.create_ticket, controls.session.board, link, card.id, where))

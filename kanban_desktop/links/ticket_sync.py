@@ -1,0 +1,304 @@
+"""Bringing one card and its ticket level, and claiming the ticket."""
+
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import NamedTuple
+
+from kanban_desktop.model.snapshot import Snapshot, status_of
+from kanban_desktop.model.message import joined
+from kanban_desktop.links import card_mapping, card_relations, definitions
+from kanban_desktop.links.card_relations import CardRelations
+from kanban_desktop.links.sync_actions import SyncAction, SyncActionKind
+from kanban_desktop.links.ticket import CLOSED, LostTicketError, MissingStateError
+from kanban_desktop.model.attachments import Attachment
+from kanban_desktop.model.card import short_id
+from kanban_desktop.model.text import quoted
+from kanban_desktop.model.vocabulary import TicketLoss
+from kanban_desktop.ops import attachments
+from kanban_desktop.links.sync_state import Fields
+from kanban_desktop.links.ticket_merge import TicketMerge
+from collections.abc import Sequence
+from kanban_desktop.links.link import Link
+from kanban_desktop.links.sync_state import SyncRecord, SyncState
+from kanban_desktop.links.ticket import Connector, OfflineError, OutgoingChanges, StaleError, Ticket
+from kanban_desktop.links.ticket_merge import merge
+from kanban_desktop.model.errors import AuthError, BoardError, ConflictError, MissingCardError
+from kanban_desktop.model.event_types import EventType
+from kanban_desktop.model.events import APP, Actor, id_from
+from kanban_desktop.model.message import Message
+from kanban_desktop.model.vocabulary import ActorKind, Status, StopKind
+from kanban_desktop.ops import loop_stages, queries
+from kanban_desktop.ops.board import Board
+from kanban_desktop.ops.queries import CardDetail
+
+_TRIES = 4
+# Finished work is judged by the criteria that it was made for.
+_BEFORE_REVIEW = (Status.BACKLOG, Status.TODO, Status.DOING, Status.BLOCKED)
+
+
+def _outdated_criteria(found: CardDetail) -> list[str]:
+    is_open = status_of(found.summary, found.columns) in _BEFORE_REVIEW and not found.card.finished
+    return definitions.outdated_criteria(found.card, found.events) if is_open else []
+
+
+def waiting_in(board: Board, record: SyncRecord, kind: type[Connector]) -> list[str]:
+    """What a card has that its ticket lacks."""
+    found = board.call(queries.show, record.card)
+    if not record.ticket or found.card.stop_kind is StopKind.NO_VALID_REPORT:
+        return ["status" if record.ticket else "ticket"]
+    changes = merge(record, card_mapping.fields_of(found, record, kind.fields), record.remote).push
+    changes |= {"criteria": ""} if _outdated_criteria(found) else {}
+    return [*(post.kind for post in card_mapping.posts_of(found, record, kind.posts)), *changes]
+
+
+def waiting_records(board: Board, sync_state: SyncState, kind: type[Connector]) -> Iterator[SyncRecord]:
+    snapshot = board.snapshot()
+    for record in list(sync_state.records.values()):
+        card = snapshot.card(record.card)
+        if (
+            card
+            and card.revision != record.revision
+            and not record.is_gone
+            and waiting_in(board, record, kind)
+        ):
+            yield record
+
+
+@dataclass
+class TicketSync:
+    board: Board
+    link: Link
+    source: Connector
+    sync_state: SyncState
+    dry_run: bool = False
+    actions: list[SyncAction] = field(default_factory=list)
+
+    @property
+    def as_source(self) -> Board:
+        return self.board.acting_as(Actor(ActorKind.OUTSIDE, self.link.label))
+
+    def _show(self, record: SyncRecord) -> CardDetail:
+        return self.board.call(queries.show, record.card)
+
+    def note_action(self, what: SyncActionKind, record: SyncRecord, ticket: Ticket, *details: str) -> None:
+        self.actions.append(SyncAction(what, record.card, ticket.key, joined(", ", details)))
+
+    def attach(self, record: SyncRecord, files: Sequence[Attachment]) -> None:
+        for one in files:
+            if content := self.sync_state.content_of(one):
+                # A card that has no room for more still gets the text.
+                with suppress(BoardError):
+                    self.as_source.call(attachments.attach, record.card, one.name, content)
+
+    def _merged(self, record: SyncRecord, found: CardDetail, local: Fields, ticket: Ticket) -> TicketMerge:
+        merged, theirs = merge(record, local, ticket.fields), ticket.fields["description"]
+        if theirs and "description" in merged.push and definitions.is_description_an_agents(found.events):
+            both = definitions.under_their_words(theirs, merged.push["description"])
+            if both != local["description"]:
+                merged.pull["description"] = merged.push["description"] = both
+        return merged
+
+    def _pull(self, record: SyncRecord, found: CardDetail, ticket: Ticket, merged: TicketMerge) -> None:
+        pull, _, lost = merged
+        if not self.dry_run:
+            revision = found.summary.revision
+            self.as_source.call(card_mapping.pull, record.card, revision, pull, lost, ticket.question)
+            self.attach(record, ticket.attachments if "description" in pull else ())
+        self.note_action(SyncActionKind.CLASH if lost else SyncActionKind.PULLED, record, ticket, *(lost or pull))
+        if pull.get("status") == Status.DONE and found.card.lands_on:
+            words = Message(
+                "{key} is done in {link}, but its work has not landed on {base}. `kanban task accept {card}` lands it.",
+                key=ticket.key, link=self.link.label, base=found.card.lands_on, card=short_id(record.card),
+            )
+            self.note_action(SyncActionKind.UNLANDED, record, ticket, words)
+
+    def _push(self, record: SyncRecord, ticket: Ticket, local: Fields, outgoing: OutgoingChanges) -> Ticket:
+        # What was pulled is agreed, whatever becomes of the push.
+        record.local |= {name: value for name, value in local.items() if name not in outgoing.changes}
+        record.remote = ticket.fields
+        record.is_ours |= outgoing.changes.get("status") == Status.DOING
+        self.sync_state.save(record)
+        written = self.source.push(ticket, outgoing)
+        self._note_sent(record, written, outgoing)
+        if ticket.fields.get("holder") and not written.fields["holder"]:
+            revision = self._show(record).summary.revision
+            self.as_source.call(card_mapping.pull, record.card, revision, {"holder": ""}, {}, "")
+        return written
+
+    def settle_with(self, record: SyncRecord, ticket: Ticket) -> Ticket:
+        source, found = self.source, self._show(record)
+        if found.card.stop_kind is StopKind.NO_VALID_REPORT and not self.dry_run:
+            self.board.acting_as(Actor(ActorKind.LOOP, APP)).call(card_mapping.ask_for_help, record.card)
+            found = self._show(record)
+        if (found.card.ticket_loss or (record.is_gone and not found.card.link)) and not self.dry_run:
+            self.as_source.call(card_mapping.set_link, [record.card], f"{self.link.name}:{ticket.key}")
+            found, record.relations = self._show(record), []
+        local = card_mapping.fields_of(found, record, source.fields)
+        pull, push, _ = merged = self._merged(record, found, local, ticket)
+        posts = card_mapping.posts_of(found, record, source.posts)
+        if pull:
+            self._pull(record, found, ticket, merged)
+        if self.dry_run:
+            self._note_sent(record, ticket, OutgoingChanges(push, posts))
+            return ticket
+        if pull:
+            taken = card_mapping.fields_of(
+                found := self._show(record), replace(record, local=local | pull), source.fields
+            )
+            local |= {name: taken[name] for name in pull if name in taken}
+        if outdated := _outdated_criteria(found):
+            self.as_source.call(card_mapping.drop_criteria, record.card, outdated)
+            local["criteria"] = push["criteria"] = (found := self._show(record)).card.criteria
+        if push or posts or (ticket.wants_heartbeat and found.lease):
+            outgoing = OutgoingChanges(push, posts, found.card.questions or [found.card.blocked])
+            ticket = self._push(record, ticket, local, outgoing)
+        record.local, record.remote, record.url = local, ticket.fields, ticket.url
+        record.sent += [post.id for post in posts]
+        record.is_ours &= ticket.fields["status"] == Status.DOING
+        record.revision, record.is_gone = None if found.lease else found.summary.revision, False
+        self.sync_state.save(record)
+        return ticket
+
+    def _note_sent(self, record: SyncRecord, ticket: Ticket, outgoing: OutgoingChanges) -> None:
+        if outgoing.posts:
+            self.note_action(SyncActionKind.POSTED, record, ticket, *(post.kind for post in outgoing.posts))
+        if outgoing.changes:
+            self.note_action(SyncActionKind.PUSHED, record, ticket, *outgoing.changes)
+
+    def _lose(self, record: SyncRecord, loss: TicketLoss) -> None:
+        if not record.is_gone:
+            self.actions.append(SyncAction(SyncActionKind.VANISHED, record.card, ""))
+        if not self.dry_run:
+            card = self._show(record).card
+            if card.link and card.ticket_loss != loss:
+                self.as_source.call(card_mapping.lose_ticket, record.card, loss)
+            # Whoever has it now may put it in progress, and that is no claim of ours.
+            record.is_gone, record.is_ours = True, False
+            self.sync_state.save(record)
+
+    def _ticket_of(self, card: str) -> str:
+        record = self.sync_state.records.get(card)
+        return record.ticket if record and not record.is_gone else ""
+
+    def _create(self, record: SyncRecord) -> Ticket:
+        fields = card_mapping.fields_of(found := self._show(record), record, self.source.fields)
+        relations = {
+            "parent": self._ticket_of(found.ancestors[0].id) if found.ancestors else "",
+            "blockers": list(filter(None, (self._ticket_of(one.id) for one in found.needs))),
+        }
+        ticket = self.source.create(record, fields | relations)
+        if not found.card.link:
+            self.board.call(card_mapping.set_link, [record.card], f"{self.link.name}:{ticket.key}")
+        # Its status is pushed like any later change.
+        record.ticket, record.remote = ticket.id, ticket.fields
+        record.local = fields | {"status": ticket.fields["status"]}
+        self.sync_state.save(record)
+        self.note_action(SyncActionKind.CREATED, record, ticket)
+        return ticket
+
+    def settle(self, record: SyncRecord) -> Ticket | None:
+        """With the ticket read afresh, so that nothing is pushed over a change that a listing missed."""
+        if not record.ticket and self.dry_run:
+            self.actions.append(SyncAction(SyncActionKind.CREATED, record.card, ""))
+            return None
+        for tries_left in reversed(range(_TRIES)):
+            try:
+                ticket = self.source.fetch(record.ticket) if record.ticket else self._create(record)
+                return self.settle_with(record, ticket)
+            except LostTicketError as error:
+                self._lose(record, error.loss)
+                break
+            except StaleError:
+                if not tries_left:
+                    raise
+        return None
+
+    def take_replies(self, record: SyncRecord, ticket: Ticket) -> bool:
+        before = self._show(record)
+        known = {event.data.get("reply") for event in before.events}
+        new = [reply for reply in self.source.replies(ticket) if reply.id not in known]
+        for reply in new:
+            self.note_action(SyncActionKind.REPLIED, record, ticket, reply.author)
+            if not self.dry_run:
+                self.attach(record, reply.attachments)
+                author = self.board.acting_as(Actor(ActorKind.PERSON, f"{reply.author} ({self.link.label})"))
+                author.call(card_mapping.take_reply, record.card, reply, self.link.requeue_to)
+        if new and self.link.requeue_to == Status.DOING:
+            events = self._show(record).events[len(before.events) :]
+            # A card that only waits in progress would be sent as Todo.
+            if any(event.type == EventType.REPLIED for event in events):
+                self._take(record, ticket)
+        return bool(new)
+
+    def relate(self, record: SyncRecord, ticket: Ticket, cards: Snapshot, *, afresh: bool = False) -> None:
+        def card_of(ticket_id: str) -> str:
+            other = self.sync_state.by_ticket.get(ticket_id)
+            return other.card if other and not other.is_gone and cards.card(other.card) else ""
+
+        new = card_relations.in_cards(self.source.relations(ticket, afresh=afresh), card_of)
+        if new != (old := CardRelations.read(record.relations)):
+            self.as_source.call(card_relations.relate, record.card, old, new)
+            record.relations = list(new)
+            self.sync_state.save(record)
+
+    def _settled(self, record: SyncRecord) -> Ticket:
+        if not (ticket := self.settle(record)):
+            raise ConflictError(
+                Message("Its ticket is no longer in {link}, or no longer yours.", link=self.link.label)
+            )
+        return ticket
+
+    def refresh(self, record: SyncRecord) -> None:
+        """All that an agent should know of the ticket, of which a round reads only a part."""
+        ticket = self._settled(record)
+        self.relate(record, ticket, self.board.snapshot(), afresh=True)
+        self.take_replies(record, ticket)
+
+    @contextmanager
+    def _as_ours(self, record: SyncRecord) -> Iterator[None]:
+        """Noted first, since a claim whose reply is lost may stand. One that is refused does not."""
+        was, record.is_ours = record.is_ours, True
+        self.sync_state.save(record)
+        try:
+            yield
+        except BoardError as error:
+            if not isinstance(error, OfflineError):
+                record.is_ours = was
+                self.sync_state.save(record)
+            raise
+
+    def _take(self, record: SyncRecord, ticket: Ticket) -> None:
+        with self._as_ours(record):
+            record.remote = self.source.claim(ticket).fields
+            record.local["status"], record.revision = Status.DOING, None
+            self.sync_state.save(record)
+
+    def claim(self, record: SyncRecord) -> None:
+        """Raises ConflictError unless the ticket is now ours."""
+        card = self._show(record).summary
+        before, was_blocked = card.column, card.blocked
+        for _ in range(_TRIES):
+            ticket, card = self._settled(record), self._show(record).summary
+            if card.column != before or not card.for_ai or ticket.fields["status"] in CLOSED:
+                raise ConflictError(Message("It has been moved in {link}.", link=self.link.label))
+            if card.held_elsewhere or (card.blocked and not was_blocked):
+                raise ConflictError(
+                    Message(
+                        "{holder} holds it at its source.",
+                        holder=card.held_elsewhere or Message("Someone"),
+                    )
+                )
+            try:
+                self._take(record, ticket)
+            except StaleError:
+                continue
+            except ConflictError:
+                # A person tried to take it up, and the source says no. The card shows its holder again.
+                record.remote.pop("holder", None)
+                self.settle(record)
+                raise
+            return
+        raise ConflictError(Message("It keeps changing in {link}.", link=self.link.label))
