@@ -2,14 +2,19 @@
 
 import json
 import threading
+from collections.abc import Mapping
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
+from kanban_desktop.links.downloads import Download, fetch
 from kanban_desktop.links.link import Link
 from kanban_desktop.links.ticket import OfflineError
+from kanban_desktop.model.address import is_loopback
 from kanban_desktop.model.message import Message
-from kanban_desktop.remote.http import Connection, NoReplyError
+from kanban_desktop.remote.http import Connection, HttpResponse, NoReplyError
 
 TIMEOUT_S = 30.0
+_LONGEST_REFUSAL = 1_000_000
 
 
 class LinkResponse(NamedTuple):
@@ -21,8 +26,9 @@ class LinkResponse(NamedTuple):
 
 class LinkHttp:
     def __init__(self, link: Link, token: str, stop: threading.Event) -> None:
-        self._label, self._stop = link.label, stop
-        self._connection = Connection(link.url, {"X-API-Key": token} if token else {})
+        self.url, self._label, self._stop = link.url, link.label, stop
+        self._headers = {"X-API-Key": token} if token else {}
+        self._connection = Connection(link.url, self._headers)
 
     def close(self) -> None:
         self._connection.close()
@@ -31,11 +37,30 @@ class LinkHttp:
         if self._stop.wait(seconds):
             raise OfflineError(Message("The sync was stopped."))
 
-    def ask(self, method: str, path: str, body: Any = None, **query: Any) -> LinkResponse:
+    def _fetch(self, url: str, headers: Mapping[str, str], most_bytes: int) -> Download:
+        return fetch(url, headers, most_bytes=most_bytes, wait_s=TIMEOUT_S, check=lambda: self.pause(0))
+
+    def download(self, url: str, *, most_bytes: int) -> Download:
+        """Without the token, wherever it is. Raises NoReplyError, which says nothing of the link's server."""
+        is_local, link_is_local = (is_loopback(urlsplit(one).hostname or "") for one in (url, self.url))
+        if is_local and not link_is_local:
+            raise NoReplyError(Message("its address is one of this computer's"))
+        return self._fetch(url, {}, most_bytes)
+
+    def ask(
+        self, method: str, path: str, body: Any = None, *, expects_redirect: bool = False, **query: Any
+    ) -> LinkResponse:
+        """`expects_redirect` is for a plain GET of a file. A redirect's address is then the reply's body."""
         self.pause(0)
         content = None if body is None else json.dumps(body, ensure_ascii=False)
         try:
-            reply = self._connection.ask(method, path, content, query, wait_s=TIMEOUT_S)
+            if expects_redirect:
+                found = self._fetch(f"{self.url}{path}", self._headers, _LONGEST_REFUSAL)
+                if found.location:
+                    return LinkResponse(found.status, found.location, None)
+                reply = HttpResponse(found.status, found.content, found.retry_after)
+            else:
+                reply = self._connection.ask(method, path, content, query, wait_s=TIMEOUT_S)
         except NoReplyError as cause:
             raise OfflineError(
                 Message("{link} cannot be reached: {cause}.", link=self._label, cause=cause)
