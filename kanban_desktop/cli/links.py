@@ -110,7 +110,7 @@ def _link_lines(link: dict[str, Any]) -> Iterator[str]:
     if link["problem"]:
         yield f"  {link['problem']}"
     for card in map(short_id, link["unlanded"]):
-        yield f"  {card}: its ticket is done, and its work has not landed. `kanban task accept {card}` lands it."
+        yield f"  {card}: its ticket is done, but its work has not landed. Run `kanban task accept {card}`."
     yield from (f"  {short_id(card['task_id'])}: {', '.join(card['changes'])}" for card in link["waiting"])
 
 

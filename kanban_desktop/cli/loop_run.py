@@ -7,11 +7,11 @@ from argparse import Namespace
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from kanban_desktop.links.ticket import MissingStateError
 from kanban_desktop.agents.discovery import Agent, found_clis
 from kanban_desktop.cli import output, work_commands
 from kanban_desktop.cli.signals import on_signals
 from kanban_desktop.delivery import branching
+from kanban_desktop.links.ticket import MissingStateError
 from kanban_desktop.loop import morning_brief, payments, recovery
 from kanban_desktop.loop.payments import AgentPayment, Notice
 from kanban_desktop.loop.power import PowerState

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from kanban_desktop.model.status_line import why_ticket_is_lost
+from kanban_desktop.links import definitions
 from kanban_desktop.links.sync_state import Fields, SyncRecord
 from kanban_desktop.links.ticket import Ticket, TicketPost, TicketReply
 from kanban_desktop.model import activity, criteria, work_state
@@ -17,6 +17,7 @@ from kanban_desktop.model.events import in_force
 from kanban_desktop.model.handoff import Handoff
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import status_of
+from kanban_desktop.model.status_line import why_ticket_is_lost
 from kanban_desktop.model.text import shortened
 from kanban_desktop.model.vocabulary import ActorKind, AssigneeKind, BlockKind, Status, StopKind, TicketLoss
 from kanban_desktop.model.work_state import MARK_LENGTH, Block
@@ -169,6 +170,14 @@ def lose_ticket(tx: "Transaction", card: str, loss: TicketLoss) -> Card:
     return record_activity(tx, EventType.VANISHED, found, Message("Its ticket is gone"), text)
 
 
+@writes("link.restore_words")
+def restore_words(tx: "Transaction", card: str, written: str) -> Card:
+    """A defining agent has replaced the description that was `written`. Its own words go after that."""
+    found = tx.card(card)
+    description = definitions.under_their_words(written, found.description)
+    return tx.record(EventType.EDITED, replace(found, description=description))
+
+
 @writes("link.drop_criteria")
 def drop_criteria(tx: "Transaction", card: str, texts: Sequence[str]) -> Card:
     found = tx.card(card)
@@ -197,7 +206,9 @@ def set_link(tx: "Transaction", cards: Sequence[str], link: str) -> None:
     for card in filter(None, map(tx.maybe, cards)):
         # Without its link, nothing else would keep the loop off what its ticket holds back.
         is_held = summarize(card, "").held_elsewhere or card.ticket_loss or card.ticket_waits_for
-        new = replace(without_ticket(card), link=link, assignee=HUMAN if is_held and not link else card.assignee)
+        new = replace(
+            without_ticket(card), link=link, assignee=HUMAN if is_held and not link else card.assignee
+        )
         if link == card.link:
             tx.record(EventType.PULLED, new)
         else:

@@ -31,8 +31,6 @@ def is_description_an_agents(events: Sequence[Event]) -> bool:
 def under_their_words(theirs: str, ours: str) -> str:
     """All of the person's description, and after it the paragraphs that the agent has added."""
     known = set(theirs.split("\n\n"))
-    if theirs in ours:
-        return ours
     return "\n\n".join([theirs, *(one for one in ours.split("\n\n") if one not in known)])
 
 

@@ -27,5 +27,3 @@ class SyncAction(NamedTuple):
     card: str
     ticket: str
     detail: str = ""
-
-

@@ -2,38 +2,23 @@
 
 import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
-from enum import StrEnum
-from typing import NamedTuple
+from contextlib import contextmanager
+from dataclasses import dataclass
 
-from kanban_desktop.model.card import Summary
-from kanban_desktop.links import card_mapping, card_relations, definitions
-from kanban_desktop.links.card_relations import CardRelations
+from kanban_desktop.links import card_mapping
 from kanban_desktop.links.sync_actions import SyncAction, SyncActionKind
-from kanban_desktop.links.ticket import CLOSED, LostTicketError, MissingStateError
-from kanban_desktop.model.attachments import Attachment
-from kanban_desktop.model.card import short_id
-from kanban_desktop.model.text import quoted
-from kanban_desktop.model.vocabulary import TicketLoss
-from kanban_desktop.ops import attachments
-from kanban_desktop.links.sync_state import Fields
-from kanban_desktop.links.ticket_merge import TicketMerge
-from collections.abc import Sequence
-from kanban_desktop.links.link import Link
-from kanban_desktop.links.sync_state import SyncRecord, SyncState
-from kanban_desktop.links.ticket import Connector, OfflineError, OutgoingChanges, StaleError, Ticket
-from kanban_desktop.links.ticket_merge import merge
-from kanban_desktop.model.errors import AuthError, BoardError, ConflictError, MissingCardError
-from kanban_desktop.model.event_types import EventType
-from kanban_desktop.model.events import APP, Actor, id_from
-from kanban_desktop.model.message import Message
-from kanban_desktop.model.vocabulary import ActorKind, Status, StopKind
-from kanban_desktop.ops import loop_stages, queries
-from kanban_desktop.ops.board import Board
-from kanban_desktop.ops.queries import CardDetail
-
+from kanban_desktop.links.sync_state import SyncRecord
+from kanban_desktop.links.ticket import (
+    CLOSED,
+    MissingStateError,
+    OfflineError,
+    Ticket,
+)
 from kanban_desktop.links.ticket_sync import TicketSync, waiting_in, waiting_records
+from kanban_desktop.model.card import Summary
+from kanban_desktop.model.errors import AuthError, BoardError, MissingCardError
+from kanban_desktop.model.events import id_from
+from kanban_desktop.model.vocabulary import Status
 
 
 def queue_rank(ticket: Ticket) -> tuple[int, str, str]:
@@ -146,6 +131,13 @@ class SyncRound(TicketSync):
         if has_moved and record.remote["status"] == record.local["status"] == Status.TODO:
             self.as_source.call(card_mapping.place, record.card, following)
 
+    def _relate_all(self, tickets: list[Ticket]) -> None:
+        board = self.board.snapshot()
+        for ticket in sorted(tickets, key=queue_rank):
+            if (record := self.sync_state.by_ticket.get(ticket.id)) and board.card(record.card):
+                with self._isolated(record):
+                    self.relate(record, ticket, board)
+
     def sync_all(self) -> None:
         self.send_waiting(only_new=True)
         # Read to its end first: a listing that fails halfway must change nothing.
@@ -156,11 +148,8 @@ class SyncRound(TicketSync):
             with self._isolated(record := records[ticket.id]):
                 if self.take_replies(record, ticket):
                     self.settle(record)
-        board = self.board.snapshot()
-        for ticket in () if self.dry_run else sorted(tickets, key=queue_rank):
-            if (record := records.get(ticket.id)) and board.card(record.card):
-                with self._isolated(record):
-                    self.relate(record, ticket, board)
+        if not self.dry_run:
+            self._relate_all(tickets)
         try:
             self.source.check_states()
         except MissingStateError as error:
@@ -183,4 +172,3 @@ class SyncRound(TicketSync):
             if not (only_new and record.ticket):
                 with self._isolated(record):
                     self.settle(record)
-

@@ -11,8 +11,8 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from kanban_desktop.model.events import id_from
 from kanban_desktop.model.attachments import Attachment
+from kanban_desktop.model.events import id_from
 from kanban_desktop.store import attached_files, disk
 
 Fields = dict[str, Any]

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 from filelock import FileLock
 
-from kanban_desktop.model.vocabulary import Status
 from kanban_desktop.links import card_mapping, ticket_sync
 from kanban_desktop.links import link as links
 from kanban_desktop.links.connectors import SPECS
@@ -23,6 +22,7 @@ from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError, ConflictError
 from kanban_desktop.model.message import Message, templates_of, with_templates
 from kanban_desktop.model.text import quoted
+from kanban_desktop.model.vocabulary import Status
 from kanban_desktop.ops import queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.store import disk
@@ -172,7 +172,9 @@ def standing_of(board: Board, link: Link) -> dict[str, Any]:
         "unlanded": [
             record.card
             for record in sync_state.records.values()
-            if record.remote.get("status") == Status.DONE and (card := cards.card(record.card)) and card.lands_on
+            if record.remote.get("status") == Status.DONE
+            and (card := cards.card(record.card))
+            and card.lands_on
         ],
         "synced_at": sync_state.memory.get("synced_at"),
         "problem": problem or None,

@@ -1,36 +1,33 @@
 """Bringing one card and its ticket level, and claiming the ticket."""
 
-import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
-from typing import NamedTuple
 
-from kanban_desktop.model.snapshot import Snapshot, status_of
-from kanban_desktop.model.message import joined
 from kanban_desktop.links import card_mapping, card_relations, definitions
 from kanban_desktop.links.card_relations import CardRelations
+from kanban_desktop.links.link import Link
 from kanban_desktop.links.sync_actions import SyncAction, SyncActionKind
-from kanban_desktop.links.ticket import CLOSED, LostTicketError, MissingStateError
+from kanban_desktop.links.sync_state import Fields, SyncRecord, SyncState
+from kanban_desktop.links.ticket import (
+    CLOSED,
+    Connector,
+    LostTicketError,
+    OfflineError,
+    OutgoingChanges,
+    StaleError,
+    Ticket,
+)
+from kanban_desktop.links.ticket_merge import TicketMerge, merge
 from kanban_desktop.model.attachments import Attachment
 from kanban_desktop.model.card import short_id
-from kanban_desktop.model.text import quoted
-from kanban_desktop.model.vocabulary import TicketLoss
-from kanban_desktop.ops import attachments
-from kanban_desktop.links.sync_state import Fields
-from kanban_desktop.links.ticket_merge import TicketMerge
-from collections.abc import Sequence
-from kanban_desktop.links.link import Link
-from kanban_desktop.links.sync_state import SyncRecord, SyncState
-from kanban_desktop.links.ticket import Connector, OfflineError, OutgoingChanges, StaleError, Ticket
-from kanban_desktop.links.ticket_merge import merge
-from kanban_desktop.model.errors import AuthError, BoardError, ConflictError, MissingCardError
+from kanban_desktop.model.errors import BoardError, ConflictError
 from kanban_desktop.model.event_types import EventType
-from kanban_desktop.model.events import APP, Actor, id_from
-from kanban_desktop.model.message import Message
-from kanban_desktop.model.vocabulary import ActorKind, Status, StopKind
-from kanban_desktop.ops import loop_stages, queries
+from kanban_desktop.model.events import APP, Actor
+from kanban_desktop.model.message import Message, joined
+from kanban_desktop.model.snapshot import Snapshot, status_of
+from kanban_desktop.model.vocabulary import ActorKind, Status, StopKind, TicketLoss
+from kanban_desktop.ops import attachments, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.queries import CardDetail
 
@@ -93,13 +90,20 @@ class TicketSync:
                 with suppress(BoardError):
                     self.as_source.call(attachments.attach, record.card, one.name, content)
 
-    def _merged(self, record: SyncRecord, found: CardDetail, local: Fields, ticket: Ticket) -> TicketMerge:
-        merged, theirs = merge(record, local, ticket.fields), ticket.fields["description"]
-        if theirs and "description" in merged.push and definitions.is_description_an_agents(found.events):
-            both = definitions.under_their_words(theirs, merged.push["description"])
-            if both != local["description"]:
-                merged.pull["description"] = merged.push["description"] = both
-        return merged
+    def _mend_card(self, record: SyncRecord, ticket: Ticket) -> CardDetail:
+        """What the app itself changes on the card, before the two sides are compared."""
+        found, as_app = self._show(record), self.board.acting_as(Actor(ActorKind.LOOP, APP))
+        if found.card.stop_kind is StopKind.NO_VALID_REPORT:
+            as_app.call(card_mapping.ask_for_help, record.card)
+            found = self._show(record)
+        if found.card.ticket_loss or (record.is_gone and not found.card.link):
+            self.as_source.call(card_mapping.set_link, [record.card], f"{self.link.name}:{ticket.key}")
+            found, record.relations = self._show(record), []
+        agreed = record.local.get("description", "")
+        if agreed not in found.card.description and definitions.is_description_an_agents(found.events):
+            as_app.call(card_mapping.restore_words, record.card, agreed)
+            found = self._show(record)
+        return found
 
     def _pull(self, record: SyncRecord, found: CardDetail, ticket: Ticket, merged: TicketMerge) -> None:
         pull, _, lost = merged
@@ -107,11 +111,17 @@ class TicketSync:
             revision = found.summary.revision
             self.as_source.call(card_mapping.pull, record.card, revision, pull, lost, ticket.question)
             self.attach(record, ticket.attachments if "description" in pull else ())
-        self.note_action(SyncActionKind.CLASH if lost else SyncActionKind.PULLED, record, ticket, *(lost or pull))
+        self.note_action(
+            SyncActionKind.CLASH if lost else SyncActionKind.PULLED, record, ticket, *(lost or pull)
+        )
         if pull.get("status") == Status.DONE and found.card.lands_on:
             words = Message(
-                "{key} is done in {link}, but its work has not landed on {base}. `kanban task accept {card}` lands it.",
-                key=ticket.key, link=self.link.label, base=found.card.lands_on, card=short_id(record.card),
+                "{key} is done in {link}, but its work has not landed on {base}. "
+                "`kanban task accept {card}` lands it.",
+                key=ticket.key,
+                link=self.link.label,
+                base=found.card.lands_on,
+                card=short_id(record.card),
             )
             self.note_action(SyncActionKind.UNLANDED, record, ticket, words)
 
@@ -129,15 +139,9 @@ class TicketSync:
         return written
 
     def settle_with(self, record: SyncRecord, ticket: Ticket) -> Ticket:
-        source, found = self.source, self._show(record)
-        if found.card.stop_kind is StopKind.NO_VALID_REPORT and not self.dry_run:
-            self.board.acting_as(Actor(ActorKind.LOOP, APP)).call(card_mapping.ask_for_help, record.card)
-            found = self._show(record)
-        if (found.card.ticket_loss or (record.is_gone and not found.card.link)) and not self.dry_run:
-            self.as_source.call(card_mapping.set_link, [record.card], f"{self.link.name}:{ticket.key}")
-            found, record.relations = self._show(record), []
+        source, found = self.source, self._show(record) if self.dry_run else self._mend_card(record, ticket)
         local = card_mapping.fields_of(found, record, source.fields)
-        pull, push, _ = merged = self._merged(record, found, local, ticket)
+        pull, push, _ = merged = merge(record, local, ticket.fields)
         posts = card_mapping.posts_of(found, record, source.posts)
         if pull:
             self._pull(record, found, ticket, merged)

@@ -3,7 +3,6 @@
 import asyncio
 from contextlib import suppress
 
-from kanban_desktop.model.status_line import why_ticket_is_lost
 from kanban_desktop.agents.transcript import Transcript, log_name
 from kanban_desktop.delivery import sandbox_refusals
 from kanban_desktop.delivery.project_commands import JobContext, StoppedError
@@ -27,6 +26,7 @@ from kanban_desktop.model.lease import LEASE_MS, AgentLease, Lease
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.sandboxing import SandboxRefusal
 from kanban_desktop.model.snapshot import Snapshot
+from kanban_desktop.model.status_line import why_ticket_is_lost
 from kanban_desktop.model.vocabulary import (
     CODE_STAGES,
     ActorKind,

@@ -35,7 +35,6 @@ from kanban_desktop.ops import loop_stages, queries
 from kanban_desktop.sandbox import availability
 from kanban_desktop.sandbox.availability import SandboxError
 
-
 # What a ticket's news can change of a card's next step.
 _PLANNED_BY = attrgetter(
     "column", "assignee", "defined", "blocked", "cancelled", "depends_on", "parent", "ticket_waits_for"

@@ -86,9 +86,10 @@ def _answers(events: Sequence[Event]) -> str:
 
 
 def _ticket_comments(events: Sequence[Event]) -> str:
-    """Activity has them too, but only its end is shown. Those that answer a question are among the answers."""
+    """Activity has them too, but only its end is shown. Answers have a section of their own."""
     comments = (one for one in in_force(events) if one.type == EventType.NOTE and "reply" in one.data)
-    return "\n\n".join(f"From {who(one.actor)}: {one.data.get('text', '')}" for one in comments)[-_COMMENTS_SHOWN:]
+    text = "\n\n".join(f"From {who(one.actor)}: {one.data.get('text', '')}" for one in comments)
+    return text[-_COMMENTS_SHOWN:]
 
 
 def _plan(events: Sequence[Event]) -> str:

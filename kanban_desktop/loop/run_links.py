@@ -7,12 +7,12 @@ from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
 from functools import partial
 
-from kanban_desktop.links.sync_actions import SyncActionKind
-from kanban_desktop.links.ticket import MissingStateError
 from kanban_desktop.links import link as links
 from kanban_desktop.links import syncing
 from kanban_desktop.links.link import EVERY_S
+from kanban_desktop.links.sync_actions import SyncActionKind
 from kanban_desktop.links.syncing import SyncResult
+from kanban_desktop.links.ticket import MissingStateError
 from kanban_desktop.loop.threads import on_own_thread
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
@@ -42,7 +42,7 @@ class RunLinks:
     def _note(self, synced: SyncResult) -> None:
         # Only a whole round looks at the states, and one that had nothing to send has tried nothing.
         lacks_states = isinstance(self._problems.get(synced.link.name), MissingStateError)
-        if synced.problem or synced.whole or (synced.actions and not lacks_states):
+        if synced.error or synced.whole or (synced.actions and not lacks_states):
             problems = {**self._problems, synced.link.name: synced.problem}
             self._problems = {name: error for name, error in problems.items() if error}
         self._news += tuple(one.detail for one in synced.actions if one.what == SyncActionKind.UNLANDED)

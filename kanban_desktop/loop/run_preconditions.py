@@ -9,7 +9,13 @@ from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
-from kanban_desktop.model.status_line import awaits_own_review, status_line_of, waits_for, waits_for_tickets, why_on_hold
+from kanban_desktop.model.status_line import (
+    awaits_own_review,
+    status_line_of,
+    waits_for,
+    waits_for_tickets,
+    why_on_hold,
+)
 from kanban_desktop.model.text import quoted
 from kanban_desktop.model.vocabulary import (
     CardState,

@@ -190,7 +190,7 @@ class RunStatus:
     ended_at: int = 0
     # A link's name -> why its last round failed.
     link_problems: Mapping[str, BoardError] = field(default_factory=dict)
-    # What the links' rounds found that a person should know, such as a ticket that was closed before its work landed.
+    # The tickets that were closed at their source before their work had landed, in words.
     link_news: tuple[str, ...] = ()
     # The branch that new cards start from and land on.
     base: str = ""
@@ -208,8 +208,16 @@ class RunStatus:
     @property
     def warnings(self) -> tuple[str, ...]:
         """Of the project, the computer or a link, and so said once for the run and not for each card."""
-        of_links = (Message("{heading}: {text}", heading=name, text=str(error)) for name, error in self.link_problems.items())
-        return (*(self.rehearsal.warnings if self.rehearsal else ()), *self.power.warnings, *of_links, *self.link_news)
+        of_links = (
+            Message("{heading}: {text}", heading=name, text=str(error))
+            for name, error in self.link_problems.items()
+        )
+        return (
+            *(self.rehearsal.warnings if self.rehearsal else ()),
+            *self.power.warnings,
+            *of_links,
+            *self.link_news,
+        )
 
     @property
     def attempts(self) -> list[FinishedJob]:

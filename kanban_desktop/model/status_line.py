@@ -222,7 +222,9 @@ def _waiting(board: Snapshot, card: Summary, role: Role) -> CardStatusLine:
             CardState.ELSEWHERE,
             Message("With {holder}", holder=shortened(holder, 40)),
             Tone.ACCENT,
-            Message("{holder} holds it at its source. If that is you, run the card to take it up.", holder=holder),
+            Message(
+                "{holder} holds it at its source. If that is you, run the card to take it up.", holder=holder
+            ),
         )
     if card.has_unread_handoff and role == Role.READY and not card.stopped:
         return CardStatusLine(

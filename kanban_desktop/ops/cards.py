@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from kanban_desktop.model import activity, criteria, stacks, work_state
 from kanban_desktop.model.agent_names import ARGUMENT_WORDS, ON_CARDS, is_argument, per_cli
-from kanban_desktop.model.card import AI, DEFAULT_PRIORITY, PRIORITIES, Assignee, Card, owner_of_id, without_ticket
+from kanban_desktop.model.card import (
+    AI,
+    DEFAULT_PRIORITY,
+    PRIORITIES,
+    Assignee,
+    Card,
+    owner_of_id,
+    without_ticket,
+)
 from kanban_desktop.model.clock import duration
 from kanban_desktop.model.errors import BoardError, ConflictError, UsageError
 from kanban_desktop.model.event_text import FIELD_WORDS, who
@@ -404,4 +412,6 @@ def separate(tx: "Transaction", file: str) -> Card:
     if owner_of_id(carriers).file == file:
         found = tx.store.read(next(card.file for card in carriers if card.file != file))
     tx.discard(found.file)
-    return tx.create(replace(without_ticket(found.written), id=tx.unused_id(), lands_on="", machine=""), like=found)
+    return tx.create(
+        replace(without_ticket(found.written), id=tx.unused_id(), lands_on="", machine=""), like=found
+    )

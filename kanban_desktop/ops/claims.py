@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated
 
-from kanban_desktop.model.status_line import waits_for_tickets, why_ticket_is_lost
 from kanban_desktop.model import activity, criteria, work_state
 from kanban_desktop.model.card import Card, new_id, summarize
 from kanban_desktop.model.clock import DAY_MS, duration
@@ -15,7 +14,7 @@ from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.handoff import HandoffKind
 from kanban_desktop.model.lease import Claim
 from kanban_desktop.model.message import Message
-from kanban_desktop.model.status_line import waits_for
+from kanban_desktop.model.status_line import waits_for, waits_for_tickets, why_ticket_is_lost
 from kanban_desktop.model.text import block, one_line, quoted
 from kanban_desktop.model.vocabulary import ActorKind, Role, Status
 from kanban_desktop.ops import lease_rules, lost_claims, placement

@@ -450,7 +450,15 @@ ACTIONS = (
         tr("Dismiss"),
         lambda t: t.page.session.edit(tr("dismissing a warning"), card_ops.dismiss, t.cards[0].id),
         "",
-        lambda t: t.are_idle() and (t.cards[0].stopped or t.cards[0].forced or t.cards[0].ticket_loss or t.cards[0].ticket_waits_for),
+        lambda t: (
+            t.are_idle()
+            and (
+                t.cards[0].stopped
+                or t.cards[0].forced
+                or t.cards[0].ticket_loss
+                or t.cards[0].ticket_waits_for
+            )
+        ),
     ),
     Action("card.to_ai", tr("Assign to AI"), lambda t: t.page.cards.assign(t.cards, "ai"), "A"),
     Action("card.to_person", tr("Assign to a person"), lambda t: t.page.cards.assign(t.cards, "human"), "H"),

@@ -90,7 +90,12 @@ class MockPlane(ThreadingHTTPServer):
         self.server_close()
 
     def add_project(self, identifier, **more):
-        values = {"identifier": identifier, "is_member": True, "archived_at": None, "member_role": MEMBER} | more
+        values = {
+            "identifier": identifier,
+            "is_member": True,
+            "archived_at": None,
+            "member_role": MEMBER,
+        } | more
         self.projects.append(project := like(body_of(2)["results"][0], **values))
         self.states += [
             like(body_of(5), project=project["id"], name=name, group=group) for name, group in STATES.items()
@@ -272,7 +277,9 @@ class MockPlane(ThreadingHTTPServer):
                 for other in body["issues"]:
                     is_reverse = body["relation_type"] == "blocking"
                     self.relations.append(
-                        (other, "blocked_by", item_id) if is_reverse else (item_id, body["relation_type"], other)
+                        (other, "blocked_by", item_id)
+                        if is_reverse
+                        else (item_id, body["relation_type"], other)
                     )
                 self._after_activity(item)
                 return 201, body_of(22)

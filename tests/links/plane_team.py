@@ -45,7 +45,9 @@ class Team:
     def add(self, name, state="Todo", project="GAR", **more):
         project = self.projects[project]
         body = {"name": name, "description_html": "<p>Do it.</p>", "assignees": [self.me["id"]]}
-        return self._ask("POST", project, "work-items", body | {"state": self._named(project, "states")[state]} | more)
+        return self._ask(
+            "POST", project, "work-items", body | {"state": self._named(project, "states")[state]} | more
+        )
 
     def items(self, project="GAR"):
         return self._ask("GET", self.projects[project], "work-items")["results"]
@@ -79,7 +81,9 @@ class Team:
             about = {"name": "shot.png", "type": "image/png", "size": len(content)}
             made = self._on("POST", item, "attachments", about)
             form, asset = made["upload_data"], made["asset_id"]
-            httpx2.post(form["url"], data=form["fields"], files={"file": content}, trust_env=False).raise_for_status()
+            httpx2.post(
+                form["url"], data=form["fields"], files={"file": content}, trust_env=False
+            ).raise_for_status()
             self._on("PATCH", item, f"attachments/{asset}", {"is_uploaded": True})
         return f'<image-component src="{asset}" width="300px"></image-component>'
 

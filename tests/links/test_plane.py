@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import threading
 import time
+from itertools import groupby
 from pathlib import Path
 
 import pytest
@@ -130,7 +131,10 @@ def test_remote_html_stays_harmless_and_is_not_sent_back(sync, plane, board):
     item = plane.add_item(plane.garden, "<b>x</b>\x1b[31m\nmore", description_html=html)
     sync()
     card = read(board, card_of(board, item))
-    assert (card.title, card.description) == ("<b>x</b> more", "## Activity\n\nUse `a<b` now")
+    assert (card.title, card.description) == (
+        "<b>x</b> more",
+        "## Activity\n\nUse `a<b` now[picture](http://x/y)",
+    )
     board.call(cards.edit, card.id, priority=0)
     sync()
     assert (item["description_html"], item["priority"]) == (html, "urgent")
@@ -226,7 +230,7 @@ def test_the_flow_from_todo_through_a_question_and_a_reply_to_review(sync, plane
     states = []
     plane.after = lambda method, _: states.append(plane.state_of(item)) if method == "PATCH" else None
     kanban(project, "loop", "run")
-    assert states == ["In Progress", "Blocked"]
+    assert [state for state, _ in groupby(states)] == ["Todo", "In Progress", "Blocked"]
     assert "Mind the roses" in agent.launches[-1]["prompt"]
     assert plane.said_on(item)[1].startswith("<p>Worker decision: uncertain</p><p>Completed steps:</p><ol>")
     assert "<li>Which &lt;wood&gt;?</li>" in plane.said_on(item)[1]
@@ -235,7 +239,7 @@ def test_the_flow_from_todo_through_a_question_and_a_reply_to_review(sync, plane
     assert (quiet.stdout, quiet.stderr, len(agent.launches)) == ("", "", 2)
     plane.add_comment(item, "<p>Use oak</p>")
     kanban(project, "loop", "run")
-    assert states[2:] == ["Todo", "In Progress", "In Review"]
+    assert [state for state, _ in groupby(states)][3:] == ["Todo", "In Progress", "In Review"]
     assert plane.links == [(item["id"], "https://example.test/a")]
     assert plane.said_on(item)[3].startswith(
         "<p>Worker decision: completed</p><p>Solution summary: It works now."
@@ -441,7 +445,7 @@ def test_a_new_description_leaves_the_ticket_its_pictures_and_tables(sync, plane
         sync()
     assert item["description_html"].count(pictures) == 1
     assert "<td>Oak</td>" in item["description_html"]
-    assert "example.test" not in read(board, card.id).description
+    assert "![" not in read(board, card.id).description
 
 
 def test_a_project_that_was_mistyped_offline_can_be_corrected(sync, run, plane, board):
@@ -504,7 +508,10 @@ def test_a_guests_project_needs_no_states_and_a_refusal_names_its_project(run, p
     strict = plane.add_project("STRICT")
     plane.before = lambda method, path: FORBIDDEN if method == "POST" and strict["id"] in path else None
     found = run("link", "add", "plane", "--url", plane.url, "--workspace", "acme", "--create-states")
-    assert [name.partition(" (")[0] for name in found["missing_states"]] == ["STRICT: Blocked", "STRICT: In Review"]
+    assert [name.partition(" (")[0] for name in found["missing_states"]] == [
+        "STRICT: Blocked",
+        "STRICT: In Review",
+    ]
     assert plane.state(plane.garden["id"], "In Review")
 
 

@@ -1,4 +1,4 @@
-"""A card follows its ticket while a team works in Plane. These run on a real server too: see plane_team.py."""
+"""A card follows its ticket while a team works in Plane. plane_team.py runs these on a real one too."""
 
 import json
 import os
@@ -68,7 +68,9 @@ def in_mid_run(project, agent):
 
 
 def test_one_changed_word_leaves_the_rest_of_a_rich_description_as_it_was(sync, team, board):
-    item = team.add("Fence", description_html=RICH.replace("affb3cf4-8bc7-4709-9d22-9708bca4a844", team.me["id"]))
+    item = team.add(
+        "Fence", description_html=RICH.replace("affb3cf4-8bc7-4709-9d22-9708bca4a844", team.me["id"])
+    )
     before = team.html_of(item)
     sync()
     card = read(board, card_of(board, item).id)
@@ -77,7 +79,9 @@ def test_one_changed_word_leaves_the_rest_of_a_rich_description_as_it_was(sync, 
     for old, new in [("before", "after"), ("Careful", "Beware"), ("return 1", "return 2"), ("out", "result")]:
         board.call(cards.edit, card.id, description=read(board, card.id).description.replace(old, new))
         assert sync() == [("pushed", "GAR-1")]
-        assert team.html_of(item) == (before := before.replace(f">{old}<", f">{new}<") if old == "out" else before.replace(old, new))
+        assert team.html_of(item) == (
+            before := before.replace(f">{old}<", f">{new}<") if old == "out" else before.replace(old, new)
+        )
     assert sync() == []
 
 
@@ -87,7 +91,10 @@ def test_edits_of_two_paragraphs_on_the_two_sides_are_both_kept(sync, team, boar
     board.call(cards.edit, card := card_of(board, item).id, description="Ash\n\nTall")
     team.change(item, description_html="<p>Oak</p><p>Low</p>")
     sync()
-    assert (read(board, card).description, team.html_of(item)) == ("Ash\n\nLow", "<div><p>Ash</p><p>Low</p></div>")
+    assert (read(board, card).description, team.html_of(item)) == (
+        "Ash\n\nLow",
+        "<div><p>Ash</p><p>Low</p></div>",
+    )
 
 
 def test_pictures_become_attachments_and_a_picture_alone_is_an_answer(sync, team, board, project, agent):
@@ -120,7 +127,9 @@ def test_the_defining_agent_sees_the_key_and_comments_and_its_criteria_reach_the
     assert html.count('data-checked="true"') == 2
 
 
-def test_a_defining_agent_that_edits_the_card_only_adds_to_what_a_person_wrote(sync, team, board, project, agent):
+def test_a_defining_agent_that_edits_the_card_only_adds_to_what_a_person_wrote(
+    sync, team, board, project, agent
+):
     item = team.add("Fence")
     agent.does("""
         if stage == "definition":
@@ -132,7 +141,9 @@ def test_a_defining_agent_that_edits_the_card_only_adds_to_what_a_person_wrote(s
     assert "<p>Do it.</p>" in team.html_of(item)
 
 
-def test_an_agents_criteria_go_when_the_ticket_is_rewritten_and_a_persons_stay(sync, team, board, project, agent):
+def test_an_agents_criteria_go_when_the_ticket_is_rewritten_and_a_persons_stay(
+    sync, team, board, project, agent
+):
     agent.does("report() if stage != 'implementation' else ask('Why?')")
     items = [team.add(name) for name in "AB"]
     kanban(project, "loop", "run")
@@ -179,7 +190,9 @@ def test_losing_the_ticket_in_mid_run_stops_the_agent(sync, team, board, project
     assert len(agent.launches) == 1
 
 
-def test_work_that_ends_before_a_round_sees_the_loss_is_not_offered_for_review(sync, team, board, project, agent):
+def test_work_that_ends_before_a_round_sees_the_loss_is_not_offered_for_review(
+    sync, team, board, project, agent
+):
     item = team.add("Fence", description_html=DEFINED)
     with in_mid_run(project, agent) as report:
         team.change(item, assignees=[team.mate["id"]])
@@ -207,7 +220,8 @@ def test_done_in_plane_before_the_work_has_landed_is_said(sync, run, team, board
     kanban(shop, "loop", "run")
     team.move(item, "Done")
     assert "GAR-1 is done in Plane, but its work has not landed" in kanban(shop, "loop", "run").stderr
-    assert run("link", "list")[0]["unlanded"] == [card := card_of(board, item).id]
+    card = card_of(board, item).id
+    assert run("link", "list")[0]["unlanded"] == [card]
     assert "has not landed" in kanban(shop, "link", "list").stdout
     kanban(shop, "task", "accept", card)
     assert (shop / "Fence.txt").exists()
@@ -277,13 +291,21 @@ def test_a_new_ticket_has_its_cards_criteria_labels_parent_and_blockers(sync, ru
 
 @pytest.mark.parametrize(
     ("stage", "column", "state"),
-    [("todo", "ready", "Todo"), ("backlog", "backlog", "Backlog"), ("stage:in-progress", "in-progress", "In Progress")],
+    [
+        ("todo", "ready", "Todo"),
+        ("backlog", "backlog", "Backlog"),
+        ("stage:in-progress", "in-progress", "In Progress"),
+    ],
 )
-def test_a_reply_to_kanban_workflows_question_requeues_the_ticket(sync, link, team, board, stage, column, state):
+def test_a_reply_to_kanban_workflows_question_requeues_the_ticket(
+    sync, link, team, board, stage, column, state
+):
     link("--requeue-to", stage)
     item = team.add("Fence", "Blocked")
     team.comment(item, "<p>Worker decision: uncertain</p><p>Which wood?</p><!--kwf-op:1-->", by=team.me)
-    team.comment(item, "<p>There are 2 tickets with higher priority that I need to complete (1h)</p>", by=team.me)
+    team.comment(
+        item, "<p>There are 2 tickets with higher priority that I need to complete (1h)</p>", by=team.me
+    )
     sync()
     assert card_of(board, item).blocked
     team.comment(item, "<blockquote>Worker decision: uncertain</blockquote><p>Oak</p>", by=team.me)
@@ -295,7 +317,9 @@ def test_a_reply_to_kanban_workflows_question_requeues_the_ticket(sync, link, te
     assert sync() == []
 
 
-def test_ones_own_ticket_in_progress_is_taken_up_by_running_it_or_by_moving_it(sync, team, board, project, agent):
+def test_ones_own_ticket_in_progress_is_taken_up_by_running_it_or_by_moving_it(
+    sync, team, board, project, agent
+):
     first, second = (team.add(name, "In Progress", description_html=DEFINED) for name in "AB")
     waiting = json.loads(kanban(project, "loop", "run", "--json").stdout)["waiting"]
     assert "run the card to take it up" in json.dumps(waiting)

@@ -7,8 +7,8 @@ import time
 from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
-from kanban_desktop.links.plane.spec import USUAL_STATES
 from kanban_desktop.links.plane.api import PlaneApi
+from kanban_desktop.links.plane.spec import USUAL_STATES
 from kanban_desktop.links.sync_state import SyncState
 from kanban_desktop.links.ticket import MissingStateError
 from kanban_desktop.model.message import Message
@@ -27,7 +27,9 @@ _CACHED_S = 3600
 
 
 class PlaneCatalog:
-    def __init__(self, api: PlaneApi, workspace: str, named: Mapping[str, str], sync_state: SyncState) -> None:
+    def __init__(
+        self, api: PlaneApi, workspace: str, named: Mapping[str, str], sync_state: SyncState
+    ) -> None:
         """`named` has the link's own names for states."""
         self._api, self._named, self._sync_state = api, named, sync_state
         self.workspace_path = f"workspaces/{workspace}"
@@ -48,7 +50,9 @@ class PlaneCatalog:
         if name not in self._values:
             self._values[name] = self._sync_state.cached(name)
         kept = self._values[name]
-        unknown = [one for one in needed if one not in kept.get("value", ()) and one not in kept.get("sought", ())]
+        unknown = [
+            one for one in needed if one not in kept.get("value", ()) and one not in kept.get("sought", ())
+        ]
         if afresh or unknown or not 0 <= time.time() - kept.get("at", 0) < _CACHED_S:
             kept = {"at": time.time(), "value": read(), "sought": [*kept.get("sought", ()), *unknown]}
             self._values[name] = kept

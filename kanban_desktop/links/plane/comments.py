@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
+from kanban_desktop.links.plane.api import PlaneApi
 from kanban_desktop.links.ticket import TicketPost
 from kanban_desktop.model.event_types import EventType
-from kanban_desktop.links.plane.api import PlaneApi
 
 # What we make carries this, and is told from a person's by it, even on the same account.
 SOURCE = "kanban-desktop"

@@ -17,7 +17,16 @@ from kanban_desktop.links.plane.replies import Replies
 from kanban_desktop.links.plane.rich_text import criteria
 from kanban_desktop.links.plane.spec import CLOUD_URL
 from kanban_desktop.links.sync_state import Fields, SyncRecord, SyncState
-from kanban_desktop.links.ticket import (Connector, LostTicketError, MissingStateError, OutgoingChanges, StaleError, Ticket, TicketRelations, TicketReply)
+from kanban_desktop.links.ticket import (
+    Connector,
+    LostTicketError,
+    MissingStateError,
+    OutgoingChanges,
+    StaleError,
+    Ticket,
+    TicketRelations,
+    TicketReply,
+)
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.message import Message
@@ -67,7 +76,9 @@ class PlaneConnector(Connector):
         }
         app_url = "https://app.plane.so" if self._link.url == CLOUD_URL else self._link.url
         url = f"{app_url}/{self._link.workspace}/projects/{item['project']}/issues/{item['id']}"
-        return Ticket(ticket_id, self._catalog.key_of(item), fields, url, source=item, attachments=text.pictures)
+        return Ticket(
+            ticket_id, self._catalog.key_of(item), fields, url, source=item, attachments=text.pictures
+        )
 
     def test(self) -> str:
         me = self._api.ask("GET", "users/me").body
@@ -87,7 +98,10 @@ class PlaneConnector(Connector):
             projects=counted(len(projects), "project", "projects"),
         )
         if as_guest := [name for project, name in projects.items() if self._catalog.is_guest_in(project)]:
-            words += Message(" You are a guest in {projects}, and can change no ticket there.", projects=", ".join(as_guest))
+            words += Message(
+                " You are a guest in {projects}, and can change no ticket there.",
+                projects=", ".join(as_guest),
+            )
         return words
 
     def _own_projects(self, *, afresh: bool = False) -> dict[str, str]:
@@ -96,7 +110,10 @@ class PlaneConnector(Connector):
 
     def _missing_in(self, project: str, *, create: bool = False) -> Iterator[str]:
         for status in self._catalog.without_state(project):
-            name, path = self._catalog.name_of(project, status), f"{self._catalog.project_path(project)}/states"
+            name, path = (
+                self._catalog.name_of(project, status),
+                f"{self._catalog.project_path(project)}/states",
+            )
             if create and status in _NEW_STATES:
                 body = {"name": name, "color": _NEW_STATES[status], "group": "started"}
                 if self._api.ask("POST", path, body, allowing=(403, 409)).status != 403:

@@ -1,4 +1,4 @@
-"""What a ticket waits for, and what it is part of. Plane has a route for each ticket's blockers, and no list."""
+"""What a ticket waits for, and what it is part of. Each ticket's blockers cost a request."""
 
 from collections.abc import Iterable
 
@@ -8,6 +8,8 @@ from kanban_desktop.links.plane.open_items import OpenItems
 from kanban_desktop.links.sync_state import SyncRecord, SyncState
 from kanban_desktop.links.ticket import RelatedTicket, TicketRelations
 from kanban_desktop.model.text import one_line, printable
+
+_LEFT_FOR_COMMENTS = 12
 
 
 def _ids(entries: Iterable[Json | str], project: str) -> list[str]:
@@ -56,7 +58,7 @@ class Relations:
 
     def read_if_due(self, record: SyncRecord, *, afresh: bool) -> None:
         is_stale = record.notes.get("related_at") != self._last_changes(record)
-        if afresh or (is_stale and self._api.spare() > 0):
+        if afresh or (is_stale and self._api.spare() > _LEFT_FOR_COMMENTS):
             self._read(record)
 
     def of(self, record: SyncRecord, item: Json) -> TicketRelations:

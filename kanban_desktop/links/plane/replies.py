@@ -70,7 +70,9 @@ class Replies:
             for ticket in tickets
             if records[ticket.id].remote["status"] in (Status.BLOCKED, Status.REVIEW, Status.DOING)
         ]
-        asked: dict[str, list[Any]] = {one.id: memory.get("asked", {}).get(one.id, ["", 0]) for one in waiting}
+        asked: dict[str, list[Any]] = {
+            one.id: memory.get("asked", {}).get(one.id, ["", 0]) for one in waiting
+        }
         memory["asked"] = asked
         waiting.sort(key=lambda ticket: asked[ticket.id][1])
         changed = [ticket for ticket in waiting if asked[ticket.id][0] != ticket.source["updated_at"]]

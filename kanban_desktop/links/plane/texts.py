@@ -9,9 +9,9 @@ from kanban_desktop.links.plane.catalog import Json, PlaneCatalog
 from kanban_desktop.links.plane.pictures import PlanePictures
 from kanban_desktop.links.plane.rich_text import criteria, editing, reading
 from kanban_desktop.links.sync_state import Fields, SyncState
+from kanban_desktop.links.ticket import OfflineError
 from kanban_desktop.model.attachments import MAX_PER_CARD, Attachment, placed
 from kanban_desktop.model.errors import AuthError, BoardError, UnreachableError
-from kanban_desktop.links.ticket import OfflineError
 
 _RETRY_AFTER_S = 600
 
@@ -42,7 +42,7 @@ class Texts:
     def _download(self, ticket_id: str, source: str) -> Json:
         """A picture that cannot be had must not keep its ticket away."""
         try:
-            found = self._pictures.fetch(self._catalog.item_path(ticket_id), source)
+            found = self._pictures.download(self._catalog.item_path(ticket_id), source)
         except (OfflineError, AuthError):
             raise
         except UnreachableError:

@@ -12,7 +12,14 @@ from typing import Any
 from kanban_desktop.links.http import LinkHttp
 from kanban_desktop.links.link import Link
 from kanban_desktop.links.sync_state import Fields, SyncRecord, SyncState
-from kanban_desktop.links.ticket import Connector, LostTicketError, OutgoingChanges, StaleError, Ticket, TicketPost
+from kanban_desktop.links.ticket import (
+    Connector,
+    LostTicketError,
+    OutgoingChanges,
+    StaleError,
+    Ticket,
+    TicketPost,
+)
 from kanban_desktop.links.viking.api import MOST_LINES, VikingApi, VikingRefusedError
 from kanban_desktop.links.viking.task_file import TaskFile
 from kanban_desktop.model import criteria

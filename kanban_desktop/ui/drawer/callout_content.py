@@ -6,13 +6,12 @@ from typing import NamedTuple
 
 from PySide6.QtWidgets import QWidget
 
-from kanban_desktop.model.status_line import waits_for_tickets
 from kanban_desktop.delivery.review import Review
 from kanban_desktop.model import split_proposal
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import Event
-from kanban_desktop.model.status_line import CardStatusLine, awaits_own_review
+from kanban_desktop.model.status_line import CardStatusLine, awaits_own_review, waits_for_tickets
 from kanban_desktop.model.text import shortened
 from kanban_desktop.model.vocabulary import BlockKind, CardState, ProofKind, Tone
 from kanban_desktop.ops import split_proposals

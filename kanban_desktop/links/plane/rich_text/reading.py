@@ -39,7 +39,10 @@ def _list(block: Block, is_alternate: bool) -> str:
 
 def _table(table: Block) -> str:
     rows = [
-        [(CELL_BREAK * 2).join(one.markdown for one in cell.children).replace("|", r"\|") for cell in row.children]
+        [
+            (CELL_BREAK * 2).join(one.markdown for one in cell.children).replace("|", r"\|")
+            for cell in row.children
+        ]
         for row in table.children
     ]
     rows.insert(1, ["---"] * len(rows[0]))

@@ -45,7 +45,9 @@ class TableEdit:
                 self.spans[owner] = dict(zip(("rowspan", "colspan"), size or (1, 1), strict=True))
         if not self.spans and self.old_column_of == {at: at for at in range(len(new.children[0].children))}:
             for old_row in self.old_row_of.values():
-                cells = [one for one in old.children[old_row].children if not (one.node.tag or one.merged_into)]
+                cells = [
+                    one for one in old.children[old_row].children if not (one.node.tag or one.merged_into)
+                ]
                 if not any(is_filled(cell) for cell in cells):
                     self.unwritten.update(cells)
 
