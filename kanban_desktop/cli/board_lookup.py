@@ -62,6 +62,7 @@ def board_and_caller(
 ) -> Iterator[tuple[Board, Caller]]:
     folder = folder or board_folder(options)
     if not folder.exists():
+        folder.refuse_bad_setting()
         raise NoBoardError(f"There is no board in {folder.project}. Make one with `kanban init`.")
     folder.refuse_links()
     address = address_of(options, folder)

@@ -24,7 +24,11 @@ _CHUNK_BYTES = 64 * 1024
 def is_for_the_relay(options: Namespace) -> bool:
     """A project's tests may run `kanban` on boards of their own, and a hook is the project's code."""
     board = os.fsdecode(Path(relay_protocol.FOLDER, relay_protocol.BOARD_NAME).read_bytes())
-    return options.command.words != "checks hook" and board_lookup.nearest_folder(options).root == Path(board)
+    if options.command.words == "checks hook":
+        return False
+    folder = board_lookup.nearest_folder(options)
+    # The board's folder passes for a project where the sandbox hides the workspace file that names it.
+    return Path(board) in (folder.root, folder.project)
 
 
 def _file_for_tool(path: str) -> dict[str, str]:

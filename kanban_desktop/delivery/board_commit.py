@@ -41,7 +41,7 @@ class BoardCommit(NamedTuple):
 
 
 def changed_files(repository: Repository) -> list[str]:
-    return uncommitted.paths(repository.top, literal(repository.board))
+    return uncommitted.paths(repository.top, *repository.board_pathspecs)
 
 
 def is_in_git(repository: Repository) -> bool:
@@ -54,7 +54,7 @@ def examine(_board: Board, repository: Repository) -> Iterator[Finding]:
     own = git_files.own_folder(repository.top)
     if any((own / name).exists() for name in UNFINISHED_GIT) or not repository.resolve("@{upstream}"):
         return
-    if git(repository.top, "status", "--porcelain", "-uno", "--", literal(repository.board)):
+    if git(repository.top, "status", "--porcelain", "-uno", "--", *repository.board_pathspecs):
         message = Message(
             "The board has uncommitted changes, so `git pull --rebase` refuses. Run `kanban commit`."
         )
@@ -111,26 +111,30 @@ def commit(board: Board, stop: threading.Event, message: str = "") -> BoardCommi
                 "{project} is in no git repository. Make one with `git init`.", project=board.folder.project
             )
         )
-    top, path = repository.top, literal(repository.board)
+    top = repository.top
     with landing.turn(board.folder, stop), closing(Store(board.folder)) as store, store.locked():
         branch = _branch(repository)
         _refuse_if_unfit(board, store)
         if not attempt(board.folder.root, "check-ignore", "-q", "columns.json").returncode:
             raise BoardError(
-                Message("Git is told to ignore the board. Take .mwnn out of the ignore list first.")
+                Message(
+                    "Git is told to ignore the board. Take {name} out of the ignore list first.",
+                    name=board.folder.name,
+                )
             )
-        if not changed_files(repository):
+        # Git refuses a path in which it has no file.
+        if not (paths := [path for path in repository.board_pathspecs if uncommitted.paths(top, path)]):
             return BoardCommit(branch=branch)
-        staged = git(top, "diff", "--cached", "--name-only", "--", path)
+        staged = git(top, "diff", "--cached", "--name-only", "--", *paths)
         try:
-            git(top, "add", "--all", "--sparse", "--", path)
+            git(top, "add", "--all", "--sparse", "--", *paths)
             if not (files := changed_files(repository)):
                 return BoardCommit(branch=branch)
-            words = ("commit", "--quiet", "--only", "--file=-", "--", path)
+            words = ("commit", "--quiet", "--only", "--file=-", "--", *paths)
             git(top, *words, env=repository.identity, stdin=(message.strip() or MESSAGE).encode())
         except GitError as error:
             if not staged:
-                attempt(top, "reset", "--quiet", "--", path)
+                attempt(top, "reset", "--quiet", "--", *paths)
             raise BoardError(
                 Message("The board was not committed. Mend this, and try again: {error}", error=error)
             ) from error

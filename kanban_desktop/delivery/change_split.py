@@ -31,7 +31,7 @@ class ChangeSplit:
         self.changed = [
             path
             for path in sorted(self._old.keys() | self._new.keys())
-            if self._old.get(path) != self._new.get(path) and not path.startswith(f"{repository.board}/")
+            if self._old.get(path) != self._new.get(path) and not repository.is_in_board(path)
         ]
         self._role = {path: self._role_of(path) for path in self.changed}
 

@@ -226,7 +226,7 @@ def count(board: Board, branch: CardBranch, typed: Sequence[str]) -> None:
             raise BoardError(
                 Message("{path} was copied or installed by the app, and is never committed.", path=path)
             )
-        if excluded_files.is_under(path, [branch.repository.board]) or ".git" in path.split("/"):
+        if excluded_files.is_under(path, branch.repository.board_folders) or ".git" in path.split("/"):
             raise BoardError(
                 Message("{path} belongs to the board or to git, and cannot be a card's work.", path=path)
             )

@@ -45,7 +45,7 @@ from kanban_desktop.workspace import fast_forward, worktrees
 from kanban_desktop.workspace.base_merge import merge, unresolved
 from kanban_desktop.workspace.card_branch import CardBranch
 from kanban_desktop.workspace.diffs import Span
-from kanban_desktop.workspace.git import git, literal
+from kanban_desktop.workspace.git import git
 from kanban_desktop.workspace.repository import Repository, lock_file
 
 # The base branch may move while the checks run. The work is then merged and checked again.
@@ -159,7 +159,7 @@ def _merged(
                     "It conflicts with {base} in {conflicts}.", base=branch.base, conflicts=some(conflicts)
                 )
             )
-        git(top, "reset", "--quiet", base, "--", literal(repository.board))
+        git(top, "reset", "--quiet", base, "--", *repository.board_pathspecs)
         if (tree := git(top, "write-tree")) == repository.tree_of(base):
             return Span(base, base), None
         message = f"{card.title}\n\nCard: {card.id}"

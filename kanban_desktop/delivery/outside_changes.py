@@ -59,7 +59,7 @@ def _set_by(repository: Repository, ref: str, commands: Sequence[TracedGitComman
 
 def _commits(repository: Repository, move: RefMove, *, by_agent: bool) -> list[str]:
     """Without the app's own landings, and its commits of the board."""
-    paths = () if by_agent else (f":(top,exclude,literal){repository.board}",)
+    paths = () if by_agent else tuple(repository.without_board)
     form = "--format=%h%x01%s%x01%(trailers:key=Card)%x01"
     rows = _log(repository, form, move.new, f"^{move.old}", paths=paths)
     return [f"{commit} {quoted(shortened(subject, 60))}" for commit, subject, card, *_ in rows if not card]
@@ -116,7 +116,13 @@ def _written_since(path: Path, since: float) -> bool:
 
 
 def _of_files(
-    top: Path, before: CheckoutState, after: CheckoutState, evidence: AgentTraces, own_top: Path, since: float
+    repository: Repository,
+    top: Path,
+    before: CheckoutState,
+    after: CheckoutState,
+    evidence: AgentTraces,
+    own_top: Path,
+    since: float,
 ) -> Iterator[OutsideChange]:
     edited = {
         path.relative_to(top).as_posix()
@@ -127,7 +133,9 @@ def _of_files(
     ignored = {
         path
         for path in edited
-        if {NAME, ".git"}.isdisjoint(path.split("/")) and _written_since(top / path, since)
+        if {NAME, ".git"}.isdisjoint(path.split("/"))
+        and not repository.is_in_board(path)
+        and _written_since(top / path, since)
     }
     agents, others = [], []
     for path in sorted({*outside_state.differing(before.files, after.files), *ignored}):
@@ -146,6 +154,7 @@ def _of_files(
 
 
 def of_checkouts(
+    repository: Repository,
     before: OutsideState,
     after: OutsideState,
     evidence: AgentTraces,
@@ -159,7 +168,7 @@ def of_checkouts(
         top, states = Path(name), (before.checkouts[name], after.checkouts[name])
         yield from _of_head(top, *states, evidence)
         if not (in_place and top == own_top):
-            yield from _of_files(top, *states, evidence, own_top, since)
+            yield from _of_files(repository, top, *states, evidence, own_top, since)
 
 
 def of_git_files(

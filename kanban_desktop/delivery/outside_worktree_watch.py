@@ -245,7 +245,7 @@ class OutsideWatch:
         changes = [
             *self._of_refs(after.refs, evidence),
             *outside_changes.of_checkouts(
-                before, after, evidence, top, record.started, in_place=record.in_place
+                repository, before, after, evidence, top, record.started, in_place=record.in_place
             ),
             *outside_changes.of_git_files(repository.common, before, after, evidence),
         ]

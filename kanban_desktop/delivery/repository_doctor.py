@@ -1,6 +1,8 @@
 """What `kanban doctor` finds in the project's repository, beside what it finds on the board."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from kanban_desktop.delivery import (
@@ -11,10 +13,13 @@ from kanban_desktop.delivery import (
     outside_doctor,
     reviewed_commit,
 )
-from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.errors import BoardError, UnreadableError, UsageError
+from kanban_desktop.model.message import Message
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.history import doctor
 from kanban_desktop.ops.history.doctor import Finding, Severity
+from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.workspace import check_profile
 from kanban_desktop.workspace.repository import Repository
 
 Examination = Callable[[Board, Repository], Iterator[Finding]]
@@ -28,7 +33,23 @@ _EXAMINATIONS: tuple[Examination, ...] = (
 )
 
 
+def _of_profile(folder: BoardFolder) -> Iterator[Finding]:
+    with suppress(UnreadableError):
+        if (profile := check_profile.read(folder)) and check_profile.is_refused_by_mwnn(folder):
+            message = Message(
+                "MWNN Kanban refuses the check profile as it is written. Saving it again mends that."
+            )
+            try:
+                profile.refuse_if_unfit()
+            except UsageError as error:
+                yield Finding(Severity.WARNING, "profile_unfit_for_mwnn", str(error))
+            else:
+                fix = partial(check_profile.write, folder, profile)
+                yield Finding(Severity.WARNING, "profile_unfit_for_mwnn", message, None, fix)
+
+
 def _findings(board: Board) -> Iterator[Finding]:
+    yield from _of_profile(board.folder)
     try:
         repository = Repository.of(board.folder.project)
     except BoardError as error:

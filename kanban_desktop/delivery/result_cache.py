@@ -35,14 +35,15 @@ def digest(*parts: object) -> str:
 
 
 @lru_cache(maxsize=256)
-def _code_in(top: Path, board: str, tree: str) -> str:
+def _code_in(top: Path, boards: tuple[str, ...], tree: str) -> str:
     listed = entries(git(top, "ls-tree", "-r", "-z", "--full-tree", tree))
-    return digest([entry for entry in listed if not entry.partition("\t")[2].startswith(f"{board}/")])
+    inside = tuple(f"{board}/" for board in boards)
+    return digest([entry for entry in listed if not entry.partition("\t")[2].startswith(inside)])
 
 
 def code_in(repository: Repository, tree: str) -> str:
     """The same for two trees that differ only in the board."""
-    return _code_in(repository.top, repository.board, tree)
+    return _code_in(repository.top, repository.board_folders, tree)
 
 
 def _copied_files(project: Path, settings: Settings) -> list[tuple[str, int]]:

@@ -46,7 +46,7 @@ def _changed(repository: Repository, before: str, after: str) -> set[str]:
     if repository.tree_of(before) == repository.tree_of(after):
         return set()
     paths = diffs.paths_changed(repository, Span(before, after))
-    return {path for path in paths if not path.startswith(f"{repository.board}/")}
+    return {path for path in paths if not repository.is_in_board(path)}
 
 
 def drift_of(branch: CardBranch, events: Sequence[Event]) -> WorktreeDrift:

@@ -117,6 +117,7 @@ def _to_copy(context: JobContext) -> Iterator[Path]:
         for path in (file for one in found for file in (one.rglob("*") if one.is_dir() else [one])):
             # Through a link that came with a clone, a board could have any file handed to an agent.
             is_own = path.parent.resolve().is_relative_to(project) and path.is_file()
+            is_own = is_own and not path.is_relative_to(context.folder.root)
             if is_own and not {".git", NAME} & set(path.relative_to(project).parts):
                 yield path
 

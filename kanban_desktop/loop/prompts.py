@@ -140,10 +140,14 @@ def _file(detail: CardDetail, place: PromptPaths, channel: str) -> str:
     return f" and its file is {file}" if channel == "chat" else ""
 
 
+def _naming_board(prompt: str, place: PromptPaths) -> str:
+    return Template(resource_text(f"prompts/{prompt}.md")).substitute(board=place.board.name).strip()
+
+
 def _framed(stage: str, detail: CardDetail, place: PromptPaths, channel: str, *remarks: str) -> str:
     task = resource_text(f"prompts/{stage}.md").strip()
     where = "the current folder" if channel == "report" or not place.is_worktree else f"in {place.folder}"
-    about = resource_text(f"prompts/{'worktree' if place.is_worktree else 'in-place'}.md").strip()
+    about = _naming_board("worktree" if place.is_worktree else "in-place", place)
     builds = stage == Stage.IMPLEMENTATION
     came_back = _came_back(detail, place) if builds else ""
     own = without_checkout(place.instructions.strip(), place)
@@ -151,7 +155,7 @@ def _framed(stage: str, detail: CardDetail, place: PromptPaths, channel: str, *r
     return Template(resource_text("prompts/frame.md")).substitute(
         stage=stage,
         where=where,
-        setting="\n\n".join(filter(None, (resource_text(f"prompts/{channel}/setting.md").strip(), *remarks))),
+        setting="\n\n".join(filter(None, (_naming_board(f"{channel}/setting", place), *remarks))),
         id=detail.card.id,
         file=_file(detail, place, channel),
         card=without_checkout(

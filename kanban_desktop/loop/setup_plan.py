@@ -156,7 +156,7 @@ def with_checks_added(saved: Profile | None, proposed: Profile) -> Profile:
         return proposed
     commands = {one.id: one for one in (*saved.to_run(), *proposed.to_run())}
     defaults = list(dict.fromkeys([*saved.default_checks, *proposed.default_checks]))
-    return saved.model_copy(update={"commands": list(commands.values()), "default_checks": defaults})
+    return saved.with_commands(list(commands.values()), defaults)
 
 
 def no_checks(cause: str) -> SetupProblem:

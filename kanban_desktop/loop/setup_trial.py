@@ -50,7 +50,7 @@ def _replaced(saved: Profile | None, proposed: Profile) -> Profile:
     if saved:
         named = {name for criterion in saved.criteria for name in criterion.checks}
         kept = [one for one in saved.to_run() if one.id in named]
-        saved = saved.model_copy(update={"commands": kept, "default_checks": []})
+        saved = saved.with_commands(kept, [])
     return with_checks_added(saved, proposed)
 
 

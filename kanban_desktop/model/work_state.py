@@ -239,9 +239,19 @@ def edit_outside(old: Card, new: Card) -> Card:
     card = new
     if new.brief != old.brief:
         card = reword(card, keep_block=new.blocked != old.blocked)
-    if new.column != old.column:
+    if new.depends_on != old.depends_on and new.proof == old.proof:
+        card = outdate_proof(card)
+    if new.column != old.column or new.assignee != old.assignee:
         card = _reset_attempt(card) if new.stopped == old.stopped else unfinish(card)
     return finish(card) if new.finished and not old.finished else card
+
+
+def move_outside(old: Card, new: Card, role: Role) -> Card:
+    """`new`, in a column of that role, without the marks that the same move through the app would end."""
+    if role == Role.DONE:
+        return with_block(new, None) if new.blocked == old.blocked else new
+    cancelled = "" if new.cancelled == old.cancelled else new.cancelled
+    return replace(new, cancelled=cancelled, forced="" if new.forced == old.forced else new.forced)
 
 
 # For a preview of a run, which takes summaries through its steps and writes nothing.

@@ -69,5 +69,5 @@ def download(reading: Reading, card: Id, name: Name) -> bytes:
     """Save a copy of an attachment."""
     attachment = _named(reading.store.named(card).card, name)
     if (content := attached_files.content_of(reading.store.folder.attachments, attachment)) is None:
-        raise attached_files.missing(attachment)
+        raise attached_files.missing(attachment, reading.store.folder.name)
     return content

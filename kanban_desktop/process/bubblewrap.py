@@ -32,6 +32,8 @@ class Mount(NamedTuple):
     path: Path
     # What is shown there, if not the path's own content.
     source: Path | None = None
+    # Mounted even where the folder above shows it alike, so that it cannot be renamed.
+    is_anchor: bool = False
 
     @property
     def shows_the_real_path(self) -> bool:
@@ -78,7 +80,7 @@ class Sandbox:
         for path, mount in sorted(latest.items()):
             outer = _nearest(mounts, path)
             if outer and outer.shows_the_real_path:
-                is_redundant = mount.shows_the_real_path and mount.kind is outer.kind
+                is_redundant = mount.shows_the_real_path and mount.kind is outer.kind and not mount.is_anchor
                 has_nowhere_to_go = outer.kind is MountKind.READ and not os.path.exists(path)
                 if is_redundant or has_nowhere_to_go:
                     continue
@@ -96,7 +98,7 @@ class Sandbox:
 
     def _mount_options(self) -> Iterator[str | Path]:
         sealed = [Path("/")]
-        for kind, path, source in self.mounts.values():
+        for kind, path, source, _ in self.mounts.values():
             if kind in (MountKind.READ, MountKind.WRITE):
                 yield from ("--ro-bind" if kind is MountKind.READ else "--bind", source or path, path)
             elif os.path.exists(path) and not os.path.isdir(path):

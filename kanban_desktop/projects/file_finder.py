@@ -7,7 +7,7 @@ from contextlib import suppress
 from itertools import chain, islice
 from pathlib import Path
 
-from kanban_desktop.store.folder import NAME
+from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace.git import entries, git
 from kanban_desktop.workspace.git_errors import GitError
 
@@ -48,9 +48,8 @@ class FileFinder:
     @classmethod
     def of(cls, project: Path) -> "FileFinder":
         """Blocks. The files that git has or would add, but for the board's."""
-        return cls(
-            path for path in _listed(project) if path.isprintable() and not path.startswith(f"{NAME}/")
-        )
+        board = tuple(f"{name}/" for name in BoardFolder(project).own_names)
+        return cls(path for path in _listed(project) if path.isprintable() and not path.startswith(board))
 
     def _scattered(self, query: str, texts: list[str]) -> Iterator[int]:
         """Those with the letters in that order, where they lie closest together first."""

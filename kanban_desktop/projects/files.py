@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace.git import attempt, entries
 
 # Installed or built, even where git has not been told to ignore them.
@@ -100,6 +101,13 @@ class ProjectTree:
 
     def __init__(self, root: Path) -> None:
         self.root = root
+
+    @cached_property
+    def _board(self) -> tuple[str, ...]:
+        return BoardFolder(self.root).own_names
+
+    def is_in_board(self, path: str) -> bool:
+        return any(is_within(path, name) for name in self._board)
 
     def _walked(self) -> Iterable[str]:
         for folder, inner, names in os.walk(self.root):

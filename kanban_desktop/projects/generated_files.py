@@ -135,7 +135,7 @@ def found_in(tree: ProjectTree) -> set[str]:
             ):
                 inner = _in_folder(tree, path) if entry.endswith("/") else [path]
                 found.update(file for file in inner if _is_generated(tree, file, is_ignored=is_ignored))
-    return {path for path in found if ".egg-info/" not in path and not path.startswith(".mwnn/")}
+    return {path for path in found if ".egg-info/" not in path and not tree.is_in_board(path)}
 
 
 def place(job: SetupJob, paths: list[str]) -> None:

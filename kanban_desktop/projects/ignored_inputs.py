@@ -28,11 +28,15 @@ _MOST_LINES = 200
 
 def _ignored(project: Path) -> list[str]:
     flags = ("--others", "--ignored", "--exclude-standard", "--directory")
-    listed = entries(os.fsdecode(attempt(project, "ls-files", "-z", *flags).stdout))
+    listed, tree = (
+        entries(os.fsdecode(attempt(project, "ls-files", "-z", *flags).stdout)),
+        ProjectTree(project),
+    )
     return [
         path
         for path in (entry.removesuffix("/") for entry in listed)
         if not any(map(_PROVIDED.fullmatch, path.split("/")))
+        and not tree.is_in_board(path)
         and not any((project / above / "pyvenv.cfg").exists() for above in files.ancestors(path))
     ]
 

@@ -59,7 +59,7 @@ def _own_files(tree: ProjectTree, workspace: NodeWorkspace, package: str) -> lis
     return [
         path
         for path in tree.under(package)
-        if not any(files.is_within(path, folder) for folder in (*inner, ".mwnn"))
+        if not any(files.is_within(path, folder) for folder in inner) and not tree.is_in_board(path)
     ]
 
 

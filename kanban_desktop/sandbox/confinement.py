@@ -111,6 +111,7 @@ def _project_mounts(spec: SandboxSpec, scratch: Path, stack: ExitStack) -> Itera
         yield Mount(MountKind.WRITE, spec.folder)
         return
     checkout, worktree = git_mounts.top_of(project), git_mounts.worktree_of(project, spec.folder)
+    board = BoardFolder(project)
     yield Mount(MountKind.READ, checkout or project)
     if worktree and not spec.may_write:
         yield Mount(MountKind.READ, worktree)
@@ -118,7 +119,10 @@ def _project_mounts(spec: SandboxSpec, scratch: Path, stack: ExitStack) -> Itera
         yield from stack.enter_context(git_mounts.of_worktree(worktree, scratch))
     elif spec.may_write:
         yield from stack.enter_context(git_mounts.in_place(project))
-    yield Mount(MountKind.READ, BoardFolder(project).root)
+        # Or the board could be moved away with a folder above it, and another put in its place.
+        for above in Path(board.name).parents[:-1]:
+            yield Mount(MountKind.WRITE, project / above, is_anchor=True)
+    yield from (Mount(MountKind.READ, project / name) for name in board.own_names)
     if checkout:
         # In place, a stash that is thrown away could take the person's uncommitted work with it.
         yield from git_mounts.of_repository(

@@ -76,7 +76,8 @@ def is_forbidden(opening: Opening, project: Path | None) -> bool:
     closed = system_folders.app_folders()
     if project and opening.kind is OpeningKind.WRITE:
         top = git_mounts.top_of(project)
-        closed += filter(None, (BoardFolder(project).root, top and git_files.common_folder(top)))
+        closed += [project / name for name in BoardFolder(project).own_names]
+        closed += filter(None, [top and git_files.common_folder(top)])
     return any(real_path(path).is_relative_to(real_path(folder)) for folder in closed)
 
 

@@ -36,6 +36,8 @@ _PER_STAGE = {
     "agentCliStageThinkingLevels": declared.STAGE_THINKING,
 }
 _FALLBACK_ON = "aiLoopCliFallbackEnabled"
+# It is read where it is, each time the board is looked for.
+_BOARD_FOLDER = "boardFolder"
 
 
 class VsCodeImport(NamedTuple):
@@ -62,7 +64,7 @@ def _translated(name: str, value: Any) -> Iterator[tuple[Key, Any]]:
             # The old form has one value for a stage, which holds for every CLI.
             for agent, agent_value in (rule if isinstance(rule, dict) else dict.fromkeys(CLIS, rule)).items():
                 yield key_of(setting, stage=stage, agent=agent), agent_value
-    elif name != _FALLBACK_ON:
+    elif name not in (_FALLBACK_ON, _BOARD_FOLDER):
         raise UsageError(Message("there is no such setting here."))
 
 

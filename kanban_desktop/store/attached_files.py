@@ -38,10 +38,11 @@ def content_of(home: Path, attachment: Attachment) -> bytes | None:
     return content if sha256_of(content) == attachment.sha256 else None
 
 
-def missing(attachment: Attachment) -> BoardError:
+def missing(attachment: Attachment, board: str) -> BoardError:
     message = Message(
         "The content of {name} is missing from the board, or has been changed. Pull or restore "
-        ".mwnn/attachments, or attach the file again.",
+        "{board}/attachments, or attach the file again.",
+        board=board,
         name=quoted(attachment.name),
     )
     return BoardError(message, reason="attachment_missing")

@@ -14,17 +14,24 @@ _NAMES = {"description": "description", "acceptance": "criteria", "activity": "a
 _WORDS = r"(?:description|acceptance[ \t]+criteria|activity)"
 _HEADING = re.compile(rf"##[ \t]+({_WORDS}):?\s*", re.IGNORECASE | re.ASCII)
 # A line that would split the card, or pass for a merge conflict, is stored behind one more space.
-_SPECIAL = rf" *(?:##[ \t]+{_WORDS}|<{{7}}|>{{7}})"
+# MWNN Kanban takes any kind of space after the hashes.
+_SPECIAL = rf" *(?:##(?:[^\S\n]|\ufeff)+{_WORDS}|<{{7}}|>{{7}})"
 _TO_INDENT = re.compile(rf"^(?={_SPECIAL})", re.IGNORECASE | re.MULTILINE)
 _INDENTED = re.compile(rf"\n (?={_SPECIAL})", re.IGNORECASE)
 
 
 def _spans(lines: list[str]) -> dict[str, range]:
-    """Each section's lines, without its heading. A repeated heading is only text."""
-    starts: dict[str, int] = {}
+    """Each section's lines, without its heading. A repeated heading is only text.
+
+    So is one in another spelling, where the card has the exact one: MWNN Kanban saves that inside a section.
+    """
+    found: dict[str, tuple[bool, int]] = {}
     for number, line in enumerate(lines):
         if line.startswith("##") and (heading := _HEADING.fullmatch(line)):
-            starts.setdefault(_NAMES[heading[1].split()[0].lower()], number)
+            name = _NAMES[heading[1].split()[0].lower()]
+            rank = line[2:].strip() != HEADINGS[name], number
+            found[name] = min(found.get(name, rank), rank)
+    starts = {name: found[name][1] for name in sorted(found, key=lambda name: found[name][1])}
     ends = [*starts.values(), len(lines)]
     spans = {name: range(start + 1, end) for (name, start), end in zip(starts.items(), ends[1:], strict=True)}
     # Text with no heading above it is the description, where the card has no other.

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 import frontmatter
 
-from kanban_desktop.model.agent_names import ON_CARDS
+from kanban_desktop.model.agent_names import CLIS, ON_CARDS
 from kanban_desktop.model.card import BLANK, FIELDS, OWN_FIELDS, Card, is_id
 from kanban_desktop.model.errors import ConflictMarksError, UnreadableError
 from kanban_desktop.model.events import differences
 from kanban_desktop.model.field_spec import FieldSpec
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
-from kanban_desktop.store import body, header
+from kanban_desktop.store import body, header, mwnn_header
 from kanban_desktop.store import header_values as values
 
 EMPTY = "---\n---\n\n## Description\n\n## Acceptance criteria\n\n## Activity\n"
@@ -76,6 +76,28 @@ class ParsedCard(NamedTuple):
     # Text above the first heading.
     preamble: str
 
+    def completed(self, known: Card) -> Card:
+        """With the journal's values for what MWNN Kanban has stripped, which is not the same as cleared."""
+        found = {name: getattr(known, name) for name in self.unsure}
+        for name in _PER_CLI.keys() & found.keys():
+            found[name] = tuple(sorted([*getattr(self.card, name), *_only_ours(found[name])]))
+        return replace(self.card, **found)
+
+
+class _MwnnHandler(header.CardHandler):
+    def load(self, fm: str) -> dict[str, Any]:
+        return super().load(mwnn_header.requoted(fm))
+
+
+def _only_ours(per_cli: tuple[tuple[str, str], ...]) -> list[tuple[str, str]]:
+    """The values for the CLIs that MWNN Kanban does not know."""
+    return [(cli, value) for cli, value in per_cli if cli and cli not in CLIS]
+
+
+def _needs_marker(card: Card) -> bool:
+    has_own_field = any(getattr(card, name) != getattr(BLANK, name) for name in OWN_FIELDS)
+    return has_own_field or bool(_only_ours((*card.models, *card.thinking)))
+
 
 def _fields(typed: dict[str, Any]) -> dict[str, Any]:
     found: dict[str, Any] = {}
@@ -96,11 +118,13 @@ def _fields(typed: dict[str, Any]) -> dict[str, Any]:
     return found
 
 
-def parse(source: str, file: str) -> ParsedCard:
+def parse(source: str, file: str, *, by_hand: bool = False) -> ParsedCard:
+    """`by_hand` says that a person typed it, however much it looks like a save of MWNN Kanban's."""
     # Where the sides differ in their line endings, the conflict begins on the first line.
     if (start := (lines := f"\n{source}").find("\n<<<<<<< ")) >= 0 and _CONFLICT.match(lines, start):
         raise ConflictMarksError(Message("it has an unresolved merge conflict"))
-    typed, content = frontmatter.parse(source.removeprefix("\ufeff"), handler=header.CardHandler())
+    handler = header.CardHandler() if by_hand else _MwnnHandler()
+    typed, content = frontmatter.parse(source.removeprefix("\ufeff"), handler=handler)
     found = _fields(typed)
     found["id"] = found.get("id") or file[: -len(".md")]
     if not is_id(found["id"]):
@@ -109,10 +133,13 @@ def parse(source: str, file: str) -> ParsedCard:
         )
     if not found.get("title"):
         raise UnreadableError(Message("its header has no `title`"))
-    unsure = () if MARKER in typed else tuple([name for name in OWN_FIELDS if name not in found])
+    unsure = []
+    if MARKER not in typed:
+        unsure = [name for name in OWN_FIELDS if name not in found]
+        unsure += [name for name in _PER_CLI if name not in found or not _only_ours(found[name])]
     found.update(body.sections(content))
     preamble = found.pop("preamble", "")
-    return ParsedCard(Card(**found), unsure, preamble)
+    return ParsedCard(Card(**found), tuple(unsure), preamble)
 
 
 def _header_values(old: Card, new: Card, marked: bool) -> dict[str, str | None]:
@@ -125,7 +152,7 @@ def _header_values(old: Card, new: Card, marked: bool) -> dict[str, str | None]:
             for cli, _ in sorted(set(before) ^ set(after)):
                 value = dict(after).get(cli)
                 written[f"{prefix}.{cli}".rstrip(".")] = values.write_text(value) if value else None
-    if marked != any(getattr(new, name) != getattr(BLANK, name) for name in OWN_FIELDS):
+    if marked != _needs_marker(new):
         written[MARKER] = None if marked else "1"
     return written
 
@@ -137,7 +164,10 @@ def render(source: str, old: Card, new: Card) -> str:
     newline = "\r\n" if lines[top].endswith("\r\n") else "\n"
     head, rest = lines[top + 1 : bottom], lines[bottom + 1 :]
     marked = any(entry.key == MARKER for entry in header.entries(head))
+    # An edit can give the header MWNN Kanban's layout or take that away, and no value may change with it.
+    head = _LINE.findall(mwnn_header.requoted("".join(head)))
     head = header.edited(head, _header_values(old, new, marked), _ORDER, newline)
+    head = _LINE.findall(mwnn_header.requoted("".join(head), values.read_text))
     for name in body.HEADINGS:
         if getattr(old, name) != getattr(new, name):
             rest = body.edited(rest, name, getattr(new, name), newline)

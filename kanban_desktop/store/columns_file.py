@@ -1,9 +1,10 @@
 """columns.json, as MWNN Kanban has it. A role or version of our own would make it reset the board.
 
-It passes over a key that it does not know, so `onHold` is safe.
+It passes over a key that it does not know, so `onHold` is safe, but drops that when it saves.
 """
 
 import json
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,8 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.model.vocabulary import Role
 from kanban_desktop.store import disk
 
+# It is dropped along with the holds, which tells that from a hold that a person has deleted.
+_MARKER = "kanban"
 _CONFLICTED = Message(
     "it has an unresolved merge conflict, since both sides changed the columns. Edit it, or "
     "take one side with `git checkout --ours` or `--theirs`, and then `git add` it"
@@ -62,7 +65,8 @@ def encode(columns: Columns) -> list[dict[str, Any]]:
     return list(map(_values, columns))
 
 
-def read(path: Path) -> Columns:
+def read(path: Path, held_before: Callable[[], Collection[str]] = tuple) -> Columns:
+    """`held_before` gives the ids of the columns that the journal has on hold."""
     try:
         text = disk.read_text(path).removeprefix("\ufeff")
         if "\n<<<<<<< " in f"\n{text}":
@@ -70,7 +74,11 @@ def read(path: Path) -> Columns:
         document = json.loads(text)
         if not isinstance(document, dict) or document.get("version") != 2:
             raise UnreadableError(Message("its `version` must be 2"))
-        return decode(document.get("columns"))
+        columns = decode(document.get("columns"))
+        if _MARKER in document or any("onHold" in values for values in document["columns"]):
+            return columns
+        held = held_before()
+        return Columns(tuple(column._replace(on_hold=column.id in held) for column in columns))
     except FileNotFoundError:
         raise NoBoardError(Message("There is no board here: {path} is missing.", path=path)) from None
     except (UnreadableError, ValueError, RecursionError) as error:
@@ -80,4 +88,6 @@ def read(path: Path) -> Columns:
 
 
 def render(columns: Columns) -> str:
-    return json.dumps({"version": 2, "columns": encode(columns)}, indent=2, ensure_ascii=False) + "\n"
+    marker = {_MARKER: 1} if any(column.on_hold for column in columns) else {}
+    document = {"version": 2, **marker, "columns": encode(columns)}
+    return json.dumps(document, indent=2, ensure_ascii=False) + "\n"

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from typing import NamedTuple
 
 from kanban_desktop.model import card_merge, old_marks, three_way
@@ -58,11 +57,8 @@ def merge(
     known = replay(events)
 
     def read(text: str) -> Card:
-        # MWNN Kanban strips our keys, which is not the same as clearing them.
-        card, unsure, _ = card_file.parse(text, file)
-        if known:
-            card = replace(card, **{name: getattr(known, name) for name in unsure})
-        return old_marks.as_meant(card, known)
+        parsed = card_file.parse(text, file)
+        return old_marks.as_meant(parsed.completed(known) if known else parsed.card, known)
 
     def rewritten(text: str) -> str:
         return card_file.render(text, card_file.parse(text, file).card, card)

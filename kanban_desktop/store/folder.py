@@ -11,11 +11,13 @@ from kanban_desktop.bundled import resource_text
 from kanban_desktop.model.columns import DEFAULT_COLUMNS
 from kanban_desktop.model.errors import BoardError, NoBoardError
 from kanban_desktop.model.message import Message
-from kanban_desktop.store import columns_file, disk
+from kanban_desktop.store import columns_file, disk, folder_setting
 
+# The board's folder, unless a setting names another. The check profile is always here.
 NAME = ".mwnn"
 ATTACHMENTS = "attachments"
 TEMPLATES = "templates"
+_PROFILE = "verification.json"
 # A file in git's own folder for each worktree that the app has made.
 WORKTREE_MARK = "kanban-worktree"
 # A file in git's own folder -> the command that is halfway.
@@ -27,6 +29,9 @@ UNFINISHED_GIT = {
     "REVERT_HEAD": "revert",
 }
 _GITATTRIBUTES = "journal/*.jsonl merge=union\narchive/*.md merge=union\n"
+# The project and folder of each board that this process has open, by the id of what opened it.
+# Such a board stays where it is while git or an agent changes the setting.
+_OPEN: dict[int, tuple[Path, str]] = {}
 
 
 def _top_of(here: Path) -> Path | None:
@@ -49,6 +54,28 @@ def _in_main_checkout(here: Path, *, from_a_card_too: bool = True) -> Path | Non
     return None
 
 
+def _use_of(root: Path) -> int:
+    """2 for a board that this app has worked on, 1 for any other, and 0 for no board."""
+    if os.path.exists(root / "local" / "remote"):
+        return 2
+    if not os.path.exists(root / "columns.json"):
+        return 0
+    return 2 if os.path.exists(root / "journal") else 1
+
+
+def _project_above(root: Path) -> Path | None:
+    """The project whose setting names this board's folder."""
+    if not _use_of(root) or (root.name == NAME and os.path.exists(root / _PROFILE)):
+        return None
+    top = _top_of(root.parent)
+    for project in root.parents[1 if root.name == NAME else 0 :]:
+        if top and not project.is_relative_to(top):
+            break
+        if BoardFolder(project).root == root:
+            return project
+    return None
+
+
 @dataclass(frozen=True)
 class BoardFolder:
     project: Path
@@ -59,17 +86,27 @@ class BoardFolder:
     def at(cls, path: Path) -> "BoardFolder":
         """`path` is the project's folder or its board's."""
         path = Path(os.path.expanduser(path)).absolute()
-        return cls(disk.typed_path(str(path.parent if path.name == NAME else path)))
+        if path.name == NAME:
+            project = disk.typed_path(str(path.parent))
+            return cls(_project_above(project / NAME) or project)
+        path = disk.typed_path(str(path))
+        # A project can have a columns.json of its own.
+        return cls(path if _use_of(path / NAME) else _project_above(path) or path)
 
     @classmethod
     def find(cls, start: Path) -> "BoardFolder":
         here = cls.at(start).project
         # A project's own tests that run `kanban` in a worktree must not reach the real board.
         main = None if "KANBAN_CHECK" in os.environ else _in_main_checkout(here)
+        passed = []
         for start in filter(None, (main, here)):
             for project in (start, *start.parents):
-                if cls(project).exists():
-                    return cls(project).seen_from(here)
+                if (found := cls(project)).exists():
+                    outer = _project_above(found.root) if found.name == NAME else None
+                    return (cls(outer) if outer else found).seen_from(here)
+                passed.append(found)
+        for found in passed:
+            found.refuse_bad_setting()
         raise NoBoardError(
             Message("There is no board in {here} or above it. Make one with `kanban init`.", here=here)
         )
@@ -87,8 +124,55 @@ class BoardFolder:
         return self.opened_from / self.project.relative_to(top) if self.opened_from and top else self.project
 
     @cached_property
+    def setting(self) -> folder_setting.NamedFolders:
+        return folder_setting.read(self.project)
+
+    @cached_property
+    def name(self) -> str:
+        """From the project to the board's folder, with forward slashes."""
+        for project, name in list(_OPEN.values()):
+            if project == self.project and os.path.isdir(project / name / "local"):
+                return name
+        if not (named := self.setting.names):
+            return NAME
+        # A setting must not hide the cards that this app has kept elsewhere.
+        return max((*named, NAME), key=lambda name: _use_of(self.project / name))
+
+    @property
+    def own_names(self) -> tuple[str, ...]:
+        """As `name`, of each folder that is the board's and so no card's work."""
+        return tuple(dict.fromkeys((self.name, NAME)))
+
+    def keep_in_place(self, owner: object) -> None:
+        """Until `let_go`, every `BoardFolder` of this project has this one's root."""
+        _OPEN[id(owner)] = self.project, self.name
+
+    def let_go(self, owner: object) -> None:
+        _OPEN.pop(id(owner), None)
+
+    def refuse_bad_setting(self) -> None:
+        """For a project with no board: it may have one where the setting points."""
+        if self.setting.faults and not self.setting.names:
+            raise NoBoardError(self.setting.faults[0])
+
+    def setting_problems(self) -> list[str]:
+        others = [
+            self.project / name for name in dict.fromkeys((*self.setting.names, NAME)) if name != self.name
+        ]
+        return [
+            *self.setting.faults,
+            *(
+                Message(
+                    "{other} has a board too. This app uses the one in {root}.", other=other, root=self.root
+                )
+                for other in others
+                if _use_of(other)
+            ),
+        ]
+
+    @cached_property
     def root(self) -> Path:
-        return self.project / NAME
+        return self.project / self.name
 
     @cached_property
     def columns(self) -> Path:
@@ -137,7 +221,8 @@ class BoardFolder:
 
     @property
     def profile(self) -> Path:
-        return self.root / "verification.json"
+        """MWNN Kanban looks for it here wherever its board is."""
+        return self.project / NAME / _PROFILE
 
     def journal(self, card_id: str) -> Path:
         return self.journals / f"{card_id}.jsonl"
@@ -176,7 +261,9 @@ class BoardFolder:
     def refuse_links(self) -> None:
         """A clone could use a link to make us write anywhere."""
         inner = list(self.local.iterdir()) if self.local.is_dir() else []
-        for path in (self.root, self.cards, self.journals, self.root / "archive", self.local, *inner):
+        outer = [self.project / above for above in Path(self.name).parents[:-1]]
+        own = (self.root, self.profile.parent, self.cards, self.journals, self.root / "archive", self.local)
+        for path in (*outer, *own, *inner):
             if path.is_symlink():
                 raise BoardError(
                     Message("{path} is a link. A board's folders must be real folders.", path=path)
@@ -202,13 +289,28 @@ class BoardFolder:
     def create(self) -> None:
         if self.columns.exists():
             raise BoardError(Message("{project} already has a board.", project=self.project))
+        self.refuse_bad_setting()
         self.refuse_links()
+        self._refuse_other_files()
         with disk.saving(Message("the board")):
             self.cards.mkdir(parents=True, exist_ok=True)
             self.prepare_journals()
         self._write_missing("README.md", resource_text("board-readme.md"))
         # Last, because its presence is what makes the folder a board.
         disk.replace_text(self.columns, columns_file.render(DEFAULT_COLUMNS))
+
+    def _refuse_other_files(self) -> None:
+        """All that is in a board's folder is left out of the cards' work."""
+        own = {"cards", "journal", "local", "README.md", self.settings.name, _PROFILE}
+        present = os.listdir(self.root) if self.name != NAME and self.root.is_dir() else []
+        if any(name not in own and not name.startswith(".") for name in present):
+            raise BoardError(
+                Message(
+                    "`mwnn-kanban.boardFolder` names {root}, which has other files. A board needs a "
+                    "folder of its own.",
+                    root=self.root,
+                )
+            )
 
     def _write_missing(self, name: str, text: str) -> None:
         if not (self.root / name).exists():

@@ -12,11 +12,20 @@ from kanban_desktop.model.card import BLANK, Card, Summary, is_id, owner_of_id, 
 from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.errors import BoardError, BusyError, MissingCardError, UnreadableError, UsageError
 from kanban_desktop.model.event_types import EventType
-from kanban_desktop.model.events import OUTSIDE, Event, id_from, outside_edit, whole
+from kanban_desktop.model.events import BOARD, OUTSIDE, Event, id_from, outside_edit, whole
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import quoted
-from kanban_desktop.store import columns_file, disk, git_queries, intent_log, leases, scan, stored_card
+from kanban_desktop.store import (
+    columns_file,
+    disk,
+    git_queries,
+    intent_log,
+    journal,
+    leases,
+    scan,
+    stored_card,
+)
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.store.index import FILE_NAME, Index
 from kanban_desktop.store.revert_guard import RevertGuard
@@ -32,6 +41,8 @@ T = TypeVar("T")
 class Store:
     def __init__(self, folder: BoardFolder) -> None:
         self.folder = folder
+        # The stamp of the board's journal, and the columns that it has on hold.
+        self._held: tuple[str, set[str]] = ("", set())
         self.columns()
         folder.refuse_links()
         # A board in a read-only folder can still be looked at.
@@ -44,8 +55,10 @@ class Store:
         # A server runs no command, and tells its clients nothing from beyond the board.
         self.is_served = False
         self._finish_cut_off()
+        folder.keep_in_place(self)
 
     def close(self) -> None:
+        self.folder.let_go(self)
         self.index.close()
 
     @cached_property
@@ -93,7 +106,16 @@ class Store:
             return work()
 
     def columns(self) -> Columns:
-        return columns_file.read(self.folder.columns)
+        return columns_file.read(self.folder.columns, self._held_before)
+
+    def _held_before(self) -> set[str]:
+        if (stamp := scan.stamp_of(path := self.folder.journal(BOARD))) != self._held[0]:
+            changes = [one.changes for one in journal.read(path).events if "columns" in one.changes]
+            held = set()
+            with suppress(UnreadableError, IndexError):
+                held = {one.id for one in columns_file.decode(changes[-1]["columns"][1]) if one.on_hold}
+            self._held = stamp, held
+        return self._held[1]
 
     def refresh(self) -> None:
         for _ in scan.refresh(self.folder, self.index):

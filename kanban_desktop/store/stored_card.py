@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from kanban_desktop.model import handoff, old_marks, plans, recorded_work, task_metrics, work_state
 from kanban_desktop.model.card import UNPLACED, Card, Summary, summarize
-from kanban_desktop.model.errors import ConflictMarksError, UnreadableError
+from kanban_desktop.model.errors import BoardError, ConflictMarksError, UnreadableError
 from kanban_desktop.model.events import replay
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import one_line
-from kanban_desktop.store import disk, journal
+from kanban_desktop.store import columns_file, disk, journal
 from kanban_desktop.store.folder import BoardFolder
 
 
@@ -45,22 +45,44 @@ class StoredCard(NamedTuple):
         )
 
 
+def _changed_words(known: Card, card: Card) -> list[str]:
+    return [name for name in ("title", "assignee") if getattr(card, name) != getattr(known, name)]
+
+
+def _moved(folder: BoardFolder, known: Card, card: Card) -> Card:
+    if not (card.cancelled or card.forced or card.blocked):
+        return card
+    try:
+        columns = columns_file.read(folder.columns)
+    except BoardError:
+        return card
+    left, entered = columns.find(known.column), columns.find(card.column)
+    # A column has several names, and one that does not exist says nothing.
+    return work_state.move_outside(known, card, entered.role) if entered and entered != left else card
+
+
 def interpret(folder: BoardFolder, file: str, source: str) -> StoredCard:
     # Imported here: a command that the index can answer should not pay for YAML.
     from kanban_desktop.store import card_file
 
-    written, unsure, preamble = card_file.parse(source, file)
+    written, _, preamble = parsed = card_file.parse(source, file)
     has_journal = os.access(folder.journal_path(written.id), os.F_OK)
     history = journal.read(folder.journal(written.id)) if has_journal else journal.History()
     card, known = written, replay(history.events)
     if known:
-        card = replace(written, **{name: getattr(known, name) for name in unsure})
+        card = parsed.completed(known)
+        if card.updated_at == known.updated_at and (names := _changed_words(known, card)):
+            # An edit in MWNN Kanban would have raised `updatedAt`.
+            typed = card_file.parse(source, file, by_hand=True).card
+            card = replace(card, **{name: getattr(typed, name) for name in names})
         if card.cancelled and card.cancelled == known.cancelled:
             # The journal's text is a Message where the app wrote it.
             card = replace(card, cancelled=known.cancelled)
     card = old_marks.as_meant(card, known)
     if known:
         card = work_state.edit_outside(known, card)
+        if card.column != known.column:
+            card = _moved(folder, known, card)
     return StoredCard(file, source, written, card, history, known, preamble)
 
 

@@ -207,8 +207,13 @@ class MainWindow(QMainWindow):
             return await asyncio.to_thread(BoardFolder.find, path)
         except NoBoardError:
             folder = BoardFolder.at(path)
+        await asyncio.to_thread(folder.refuse_bad_setting)
         text = paragraph(
-            tr("{project} has none. Creating one adds a folder named .mwnn to it.", project=folder.project)
+            tr(
+                "{project} has none. Creating one adds a folder named {name} to it.",
+                project=folder.project,
+                name=folder.name,
+            )
         )
         if not await finished(Question(self, tr("Create a board here?"), text, accept=tr("Create"))):
             return None

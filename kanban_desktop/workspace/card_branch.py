@@ -369,12 +369,12 @@ class CardBranch:
 
     def _parents(self, fork: str) -> list[str]:
         """A commit of an agent's own that changed the board, or has what is no work, is folded into ours."""
-        tip, board = self.tip(), literal(self.repository.board)
+        tip, board = self.tip(), self.repository.board_pathspecs
         if (merging := self._merging()) and merging == self.repository.resolve(self.seen_base) != fork:
             # The base branch was rewritten. The work starts anew from it, without the old commits.
             return [fork]
         own = ("rev-list", "--no-merges", "--full-history", "--topo-order", tip, f"^{fork}")
-        offenders = git(self.path, *own, "--", board).split()
+        offenders = git(self.path, *own, "--", *board).split()
         before = self._safe_parent(self.repository.parent_of(offenders[-1]) if offenders else tip)
         if before == tip:
             return [tip, merging]
@@ -384,17 +384,19 @@ class CardBranch:
         """Commit whatever the worktree holds, but the board. With nothing new, the tip stays."""
         self.return_to_branch()
         repository, checkout, tip = self.repository, self.checkout(), self.tip()
-        board = literal(repository.board)
+        board = repository.board_pathspecs
         fork = self.fork()
         tree, parents = checkout.tree(fork), list(filter(None, self._parents(fork)))
-        dropped = entries(git(self.path, "diff", "-z", "--name-only", "--no-renames", fork, "--", board))
-        dropped += entries(git(self.path, "ls-files", "-z", "--others", "--exclude-standard", "--", board))
+        dropped = entries(git(self.path, "diff", "-z", "--name-only", "--no-renames", fork, "--", *board))
+        dropped += entries(git(self.path, "ls-files", "-z", "--others", "--exclude-standard", "--", *board))
         is_new = parents != [tip] or tree != repository.tree_of(tip)
         commit = repository.commit(tree, parents, message) if is_new else tip
         self._point_at(commit)
         if dropped:
-            git(self.path, "clean", "-fdq", "--", board)
-            attempt(self.path, "checkout", "--quiet", "--", board)
+            git(self.path, "clean", "-fdq", "--", *board)
+            # One by one, since git checks out nothing if it lacks one of them.
+            for pathspec in board:
+                attempt(self.path, "checkout", "--quiet", "--", pathspec)
         self._widen(commit)
         self._save_snapshot(tree, commit)
         return Checkpoint(commit, dropped)

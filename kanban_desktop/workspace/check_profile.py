@@ -18,6 +18,7 @@ from kanban_desktop.model.text import one_line, quoted
 from kanban_desktop.settings.value_kinds import is_inside, split_words
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.workspace import mwnn_profile
 
 _VARIABLE = r"[A-Za-z_][A-Za-z0-9_]*"
 _ASSIGNMENT = re.compile(rf"{_VARIABLE}=")
@@ -181,14 +182,31 @@ class Profile(_Part):
         others = [other for other in self.criteria if _as_meant(other.text) != _as_meant(criterion)]
         return self.model_copy(update={"criteria": [*others, mapped] if mapped else others})
 
-    def as_text(self) -> str:
+    def with_commands(self, commands: list[CheckCommand], defaults: list[str]) -> "Profile":
+        """`focusedTests` goes, since it only feeds a built-in command."""
+        return self.model_copy(update={"commands": commands, "default_checks": defaults, "focused_tests": []})
+
+    def _values(self) -> dict[str, Any]:
         values = self.model_dump(by_alias=True, exclude_defaults=True)
         # MWNN Kanban wants these keys even when they are empty.
         mapped = [{"text": "", "checks": []} | criterion for criterion in values.get("criteria", ())]
-        return json.dumps({"version": 1, **values, "criteria": mapped}, indent=2, ensure_ascii=False) + "\n"
+        return {"version": 1, **values, "criteria": mapped}
+
+    def as_text(self) -> str:
+        """As its file has it."""
+        return _as_json(mwnn_profile.for_file(self._values()))
 
     def digest(self) -> str:
-        return hashlib.sha256(self.as_text().encode()).hexdigest()
+        """Approvals and receipts are kept under this, so it must not follow a change in the file's form."""
+        return hashlib.sha256(_as_json(self._values()).encode()).hexdigest()
+
+    def refuse_if_unfit(self) -> None:
+        """For the few things that can be read, but that have no form which MWNN Kanban accepts."""
+        mwnn_profile.refuse_if_unfit(self._values())
+
+
+def _as_json(values: dict[str, Any]) -> str:
+    return json.dumps(values, indent=2, ensure_ascii=False) + "\n"
 
 
 def _fault(error: Mapping[str, Any]) -> str:
@@ -199,7 +217,10 @@ def _fault(error: Mapping[str, Any]) -> str:
 
 def parse(text: str) -> Profile:
     try:
-        return Profile.model_validate_json(text.removeprefix("\ufeff"))
+        written = Profile.model_validate_json(text.removeprefix("\ufeff"))
+        return Profile.model_validate(
+            mwnn_profile.from_file(written.model_dump(by_alias=True, exclude_defaults=True))
+        )
     except ValidationError as invalid:
         raise UsageError(joined("; ", map(_fault, invalid.errors()[:3]))) from None
 
@@ -216,4 +237,12 @@ def read(folder: BoardFolder) -> Profile | None:
 
 
 def write(folder: BoardFolder, profile: Profile) -> None:
+    profile.refuse_if_unfit()
+    folder.refuse_links()
     disk.replace_text(folder.profile, parse(profile.as_text()).as_text())
+
+
+def is_refused_by_mwnn(folder: BoardFolder) -> bool:
+    """Whether MWNN Kanban refuses the file, which `read` has accepted."""
+    text = disk.read_text(folder.profile)
+    return text.startswith("\ufeff") or mwnn_profile.is_refused(json.loads(text))

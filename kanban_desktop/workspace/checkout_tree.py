@@ -171,8 +171,11 @@ class Checkout:
         kept = list(submodule_work.links_in(self.top, env)) if links else []
         self._run(env, "add", "--update", "--sparse", pathspecs=[*pathspecs, *map(_except, kept)])
         self._update_index(env, "--add", kept)
-        board = f"{self.repository.board}/"
-        wanted = [path for path in untracked if not path.startswith(board) and not classifier.of_file(path)]
+        wanted = [
+            path
+            for path in untracked
+            if not self.repository.is_in_board(path) and not classifier.of_file(path)
+        ]
         self._update_index(env, "--add", wanted)
         if links or self.counted:
             self._hold_back_links(env, links)
@@ -221,7 +224,7 @@ class Checkout:
             with suppress(FileNotFoundError):
                 shutil.copy2(git_files.own_folder(self.top) / "index", env["GIT_INDEX_FILE"])
             always = [path for path, blob in litter.items() if blob == _ALWAYS]
-            wanted = [literal(self.scope), _except(self.repository.board, "/**")]
+            wanted = [literal(self.scope), *(_except(path, "/**") for path in self.repository.board_folders)]
             wanted += [_except(path, below) for path in always for below in ("", "/**")]
             if self.top == self.repository.top:
                 wanted += [
@@ -230,7 +233,7 @@ class Checkout:
                 self._run(env, "add", "--all", "--sparse", pathspecs=wanted)
             else:
                 self._stage_work(env, wanted)
-            self._run(env, "reset", "-q", board_from, pathspecs=[literal(self.repository.board)])
+            self._run(env, "reset", "-q", board_from, pathspecs=self.repository.board_pathspecs)
             if len(litter) > len(always):
                 staged = (
                     entry.split("\t", 1) for entry in entries(git(self.top, "ls-files", "-sz", env=env))

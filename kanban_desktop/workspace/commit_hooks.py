@@ -124,7 +124,7 @@ def _in_place(repository: Repository, top: Path) -> Iterator[dict[str, str]]:
         if (index := git_files.own_folder(top) / "index").exists():
             shutil.copy2(index, variables["GIT_INDEX_FILE"])
         git(top, "add", "-A", env=variables)
-        git(top, "reset", "--quiet", "--", literal(repository.board), env=variables)
+        git(top, "reset", "--quiet", "--", *repository.board_pathspecs, env=variables)
         if own := _own_files(repository, top, "HEAD", _staged(top, "HEAD", variables)):
             raise BoardError(
                 Message("The hook was not run, since its own files have changed: {files}.", files=some(own))

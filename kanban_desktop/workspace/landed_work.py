@@ -30,7 +30,7 @@ class BranchHistory:
         self._repository, self._tip = repository, tip
 
     def _of_work(self, paths: list[str]) -> frozenset[str]:
-        return frozenset(path for path in paths if not path.startswith(f"{self._repository.board}/"))
+        return frozenset(path for path in paths if not self._repository.is_in_board(path))
 
     @cached_property
     def _commits(self) -> list[_Commit]:
@@ -52,9 +52,15 @@ class BranchHistory:
 
     def _edits(self, before: str, after: str) -> _Edits:
         """Without their places, their spacing and the lines that are only brackets."""
-        board = f":(top,exclude,literal){self._repository.board}"
         patch = attempt(
-            self._repository.top, *_DIFF, "-U0", "--full-index", before, after, "--", board
+            self._repository.top,
+            *_DIFF,
+            "-U0",
+            "--full-index",
+            before,
+            after,
+            "--",
+            *self._repository.without_board,
         ).stdout
         found: _Edits = Counter()
         for part in (b"\n" + patch).split(b"\ndiff --git ")[1:]:

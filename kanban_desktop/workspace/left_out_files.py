@@ -129,7 +129,7 @@ def note_supplied(top: Path, paths: Iterable[str]) -> None:
 
 
 def in_worktree(checkout: Checkout) -> Leftovers:
-    top, classifier, board = checkout.top, checkout.classifier(), {checkout.repository.board}
+    top, classifier, board = checkout.top, checkout.classifier(), checkout.repository.board_folders
     flags = ("--porcelain", "-z", "-unormal", "--ignored=matching", "--no-renames", "--ignore-submodules=all")
     status = [
         line
@@ -138,7 +138,7 @@ def in_worktree(checkout: Checkout) -> Leftovers:
     ]
     ignored = [line[3:] for line in status if line.startswith("!!")]
     submodules = submodule_work.of_worktree(checkout.repository.top, top)
-    skipped = {*ignored, f"{checkout.repository.board}/", *(f"{submodule.path}/" for submodule in submodules)}
+    skipped = {*ignored, *(f"{path}/" for path in board), *(f"{submodule.path}/" for submodule in submodules)}
     found: dict[str, ExclusionReason] = {}
     for path in [*(line[3:] for line in status if line.startswith("??")), *checkout.staged_new()]:
         found |= {entry: reason for entry, reason in _classified(classifier, path, skipped) if reason}

@@ -38,7 +38,7 @@ def file_stamp(path: Path) -> str:
     return ""
 
 
-def _checkout(top: Path) -> CheckoutState:
+def _checkout(repository: Repository, top: Path) -> CheckoutState:
     flags = ("--porcelain=v2", "--branch", "--no-ahead-behind", "-z", "-uall", "--no-renames")
     headers, files = {}, {}
     for line in entries(git(top, "status", *flags)):
@@ -46,7 +46,7 @@ def _checkout(top: Path) -> CheckoutState:
             name, _, headers[name] = line[2:].partition(" ")
         elif line[0] in _FIELDS:
             *facts, path = line.split(" ", _FIELDS[line[0]])
-            if NAME not in path.split("/"):
+            if NAME not in path.split("/") and not repository.is_in_board(path):
                 files[path] = f"{' '.join(facts)}\t{file_stamp(top / path)}"
     return CheckoutState(headers.get("branch.head", DETACHED), headers.get("branch.oid", ""), files)
 
@@ -69,7 +69,7 @@ def refs(repository: Repository) -> dict[str, str]:
 
 
 def read(repository: Repository, tops: Iterable[Path]) -> OutsideState:
-    checkouts = {str(top): _checkout(top) for top in tops if repository.owns(top)}
+    checkouts = {str(top): _checkout(repository, top) for top in tops if repository.owns(top)}
     return OutsideState(refs(repository), checkouts, _git_files(repository.common))
 
 

@@ -17,7 +17,7 @@ from kanban_desktop.process import program_lookup
 from kanban_desktop.settings import user_folders
 from kanban_desktop.store import disk, folder
 from kanban_desktop.workspace import git_files
-from kanban_desktop.workspace.git import attempt, failure, git
+from kanban_desktop.workspace.git import attempt, failure, git, literal
 from kanban_desktop.workspace.git_errors import GitError
 
 # As in Ubuntu 22.04.
@@ -92,9 +92,28 @@ class Repository:
         """What follows from commits' ids alone never changes, so git is asked once."""
         return _cache_of(self.common)
 
+    @cached_property
+    def board_folders(self) -> tuple[str, ...]:
+        """From the top: the cards' folder, and the check profile's if that is another."""
+        return tuple(self.prefix + name for name in folder.BoardFolder(self.project).own_names)
+
     @property
     def board(self) -> str:
-        return self.prefix + folder.NAME
+        """The cards' folder."""
+        return self.board_folders[0]
+
+    @property
+    def board_pathspecs(self) -> list[str]:
+        return list(map(literal, self.board_folders))
+
+    @property
+    def without_board(self) -> list[str]:
+        """Pathspecs."""
+        return [f":(top,exclude,literal){path}" for path in self.board_folders]
+
+    def is_in_board(self, path: str) -> bool:
+        """`path` is from the top."""
+        return any(path.startswith(f"{board}/") for board in self.board_folders)
 
     @cached_property
     def empty_tree(self) -> str:

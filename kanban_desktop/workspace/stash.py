@@ -84,7 +84,7 @@ def files(repository: Repository, entry: StashEntry) -> dict[str, str]:
     for span in spans:
         fields = entries(git(repository.top, "diff-tree", "-r", "-z", "--no-renames", *span))
         found |= {path: facts.split()[3] for facts, path in zip(fields[::2], fields[1::2], strict=True)}
-    return {path: blob for path, blob in found.items() if not path.startswith(f"{repository.board}/")}
+    return {path: blob for path, blob in found.items() if not repository.is_in_board(path)}
 
 
 def changed_in(checkout: Path, since: str) -> dict[str, str]:

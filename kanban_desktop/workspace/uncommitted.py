@@ -3,6 +3,7 @@
 import os
 from pathlib import Path
 
+from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace.git import entries, git
 from kanban_desktop.workspace.git_errors import GitError
 
@@ -17,7 +18,8 @@ def files_changed_since(project: Path, moment_ms: int) -> list[str]:
     """Uncommitted files, outside the board, that were written since then. Empty without git."""
     try:
         top = Path(git(project, "rev-parse", "--show-toplevel"))
-        files = [top / path for path in paths(project, ".", ":!.mwnn")]
+        board = (f":(exclude,literal){name}" for name in BoardFolder(project).own_names)
+        files = [top / path for path in paths(project, ".", *board)]
     except GitError:
         return []
     return [

@@ -8,6 +8,7 @@ from PySide6.QtCore import QPoint
 from kanban_desktop.settings import files
 from kanban_desktop.ui.settings.pages import SettingsPage
 from kanban_desktop.workspace import approvals, check_profile
+from tests.doubles import mwnn
 from tests.helpers import (
     add_for_ai,
     configure,
@@ -141,12 +142,14 @@ async def test_checks_are_proposed_and_edited_in_settings(shop, user, board):
     await shows(dialog, "not closed")
     user.fill("Check's command", "PYTHONPATH=src make 'all tests'")
     user.fill("Check's JUnit file", "out/report.xml")
+    user.fill("Check's name", "unit tests")
     await user.click("Save")
     await user.back()
     saved = check_profile.read(board.folder)
     [check] = saved.to_run()
     assert (check.env, check.words) == ({"PYTHONPATH": "src"}, ["make", "all tests"])
-    assert check.junit == "out/report.xml"
+    assert (check.id, check.junit) == ("unit tests", "out/report.xml")
+    assert mwnn.read_profile(shop)["defaultChecks"] == ["unit-tests"]
     assert not approvals.wanted(board.folder, saved, files.load())
 
 

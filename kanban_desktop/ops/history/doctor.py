@@ -154,6 +154,8 @@ def _of_folder(at: Conducting, board: Snapshot) -> Iterator[Finding]:
     for template in template_folder.own_templates(folder.templates, board.columns):
         if isinstance(template, BrokenTemplate):
             yield Finding(Severity.WARNING, "bad_template", template.words)
+    for problem in () if at.store.is_served else folder.setting_problems():
+        yield Finding(Severity.WARNING, "board_folder", problem)
     for problem in files.load(folder.settings).problems:
         if not at.store.is_served or problem.startswith(str(folder.settings)):
             yield Finding(Severity.WARNING, "bad_setting", problem)
@@ -178,7 +180,11 @@ def _of_journals(at: Conducting, *, deep: bool) -> Iterator[Finding]:
             )
             yield Finding(Severity.WARNING, "unknown_event_type", message, card_id)
     for card_id, attachment in attachment_history.missing_from(at.store, histories, deep=deep):
-        message = Message("{heading}: {text}", heading=card_id, text=attached_files.missing(attachment))
+        message = Message(
+            "{heading}: {text}",
+            heading=card_id,
+            text=attached_files.missing(attachment, at.store.folder.name),
+        )
         yield Finding(Severity.WARNING, "attachment_missing", message, card_id)
     for one in rebuilding.drift_in(at.store, histories) if deep else ():
         fields[one.task_id].append(

@@ -78,7 +78,7 @@ def export(
     store, start = at.store, read_moment(since) if since else 0
     target = disk.typed_path(out) if out else store.folder.local / "export"
     if target.is_relative_to(store.folder.root) and not target.is_relative_to(store.folder.local):
-        raise UsageError(f"An export cannot go among the board's own files in {NAME}.")
+        raise UsageError(f"An export cannot go among the board's own files in {store.folder.name}.")
     with store.locked():
         events, board = _all_events(store, at.now), store.snapshot()
     days = defaultdict(list)
@@ -113,7 +113,7 @@ def export(
 
 def journals_in(folder: Path) -> list[Path]:
     """Those of an export, a snapshot, or either tool's project folder."""
-    places = (folder, *(folder / inner / "journal" for inner in (".", NAME, ".kanban")))
+    places = (folder, *(folder / inner / "journal" for inner in (".", BoardFolder(folder).name, ".kanban")))
     return next(filter(None, (sorted(one.glob("*.jsonl")) for one in places)), [])
 
 
@@ -200,13 +200,15 @@ def import_events(
     columns = next((columns_file.read(path) for path in described if path.exists()), None)
     ours, foreign = list(filter(None, map(_ours, lines))), list(filter(agent_kanban.is_line, lines))
     torn = len(lines) - len(ours) - len(foreign)
-    if (home := paths[0].resolve().parents[1]).name == NAME and disk.typed_path(source).is_dir():
+    home = paths[0].resolve().parents[1]
+    is_board = BoardFolder.at(home).root == home
+    if is_board and disk.typed_path(source).is_dir():
         # A whole board, whose files may be ahead of its journal.
         with closing(Store(BoardFolder.at(home))) as other:
             ours += [event for event in _all_events(other, at.now) if _PROVISIONAL in event.data]
     their_templates = [
         paths[0].resolve().parent / TEMPLATES,
-        *([home / TEMPLATES] if home.name == NAME else []),
+        *([home / TEMPLATES] if is_board else []),
     ]
     if not (ours or foreign) and (lines or not any(map(Path.is_dir, their_templates))):
         raise BoardError(f"No line in {source} is an event of this app's or of agent-kanban's, in UTF-8.")

@@ -45,7 +45,7 @@ def take(
     )
     home = disk.typed_path(out) if out else own
     if home.is_relative_to(folder.root):
-        raise UsageError(f"A snapshot cannot be kept inside {NAME}.")
+        raise UsageError(f"A snapshot cannot be kept inside {folder.name}.")
     target = home / new_id(activity.iso(at.now)[:19].replace(":", ""))
     with at.store.locked(), disk.saving("the snapshot"):
         board = at.store.snapshot()
@@ -56,6 +56,8 @@ def take(
                 symlinks=True,
                 ignore=lambda where, _names: [folder.local.name] if Path(where) == folder.root else [],
             )
+            if folder.name != NAME and folder.profile.is_file():
+                shutil.copy2(folder.profile, target / NAME / folder.profile.name, follow_symlinks=False)
             disk.replace_text(target / "board.md", "\n".join(_overview(board)))
         except BaseException:
             shutil.rmtree(target, ignore_errors=True)

@@ -81,7 +81,11 @@ class CommandRow(_Row):
             tooltip(tr("For a test runner that the app does not know: the report that the command writes."))
         )
         self.default = named(_box(tr("Default"), is_default), tr("One of the default checks"))
-        self.default.setToolTip(tooltip(tr("MWNN Kanban runs the default ones. This app runs them all.")))
+        self.default.setToolTip(
+            tooltip(
+                tr("All checks run. In MWNN Kanban the default ones prove any criterion that names none.")
+            )
+        )
         super().__init__(
             {self.id: 2, self.words: 7, self.cwd: 2, self.junit: 2},
             self.default,
@@ -213,8 +217,12 @@ class ChecksPage(QWidget):
             "commands": [value for value, _ in commands if value],
             "defaultChecks": [value["id"] for value, is_default in commands if value and is_default],
             "criteria": list(filter(None, (one.value() for one in self.criteria))),
+            # The rows have its files, in the command that runs them.
+            "focusedTests": [],
         }
-        return check_profile.parse(json.dumps((self._saved or Profile()).model_dump(by_alias=True) | values))
+        typed = check_profile.parse(json.dumps((self._saved or Profile()).model_dump(by_alias=True) | values))
+        typed.refuse_if_unfit()
+        return typed
 
     def _edited(self, *_what: object) -> None:
         self._is_edited, self.problem = True, ""
