@@ -14,8 +14,6 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.model.vocabulary import Role
 from kanban_desktop.store import disk
 
-# It is dropped along with the holds, which tells that from a hold that a person has deleted.
-_MARKER = "kanban"
 _CONFLICTED = Message(
     "it has an unresolved merge conflict, since both sides changed the columns. Edit it, or "
     "take one side with `git checkout --ours` or `--theirs`, and then `git add` it"
@@ -66,7 +64,7 @@ def encode(columns: Columns) -> list[dict[str, Any]]:
 
 
 def read(path: Path, held_before: Callable[[], Collection[str]] = tuple) -> Columns:
-    """`held_before` gives the ids of the columns that the journal has on hold."""
+    """`held_before` gives the ids of the columns that the journal has on hold, for a file with no `onHold`."""
     try:
         text = disk.read_text(path).removeprefix("\ufeff")
         if "\n<<<<<<< " in f"\n{text}":
@@ -75,7 +73,7 @@ def read(path: Path, held_before: Callable[[], Collection[str]] = tuple) -> Colu
         if not isinstance(document, dict) or document.get("version") != 2:
             raise UnreadableError(Message("its `version` must be 2"))
         columns = decode(document.get("columns"))
-        if _MARKER in document or any("onHold" in values for values in document["columns"]):
+        if any("onHold" in values for values in document["columns"]):
             return columns
         held = held_before()
         return Columns(tuple(column._replace(on_hold=column.id in held) for column in columns))
@@ -88,6 +86,4 @@ def read(path: Path, held_before: Callable[[], Collection[str]] = tuple) -> Colu
 
 
 def render(columns: Columns) -> str:
-    marker = {_MARKER: 1} if any(column.on_hold for column in columns) else {}
-    document = {"version": 2, **marker, "columns": encode(columns)}
-    return json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+    return json.dumps({"version": 2, "columns": encode(columns)}, indent=2, ensure_ascii=False) + "\n"

@@ -177,7 +177,7 @@ def test_a_columns_hold_survives_its_save_until_it_is_released(board):
     assert held(board) == []
 
 
-def test_a_columns_hold_can_be_deleted_by_hand(board):
+def test_a_columns_hold_can_be_turned_off_by_hand(board):
     board.call(holds.hold_column, "backlog")
-    edit_file(board.folder.columns, ',\n      "onHold": true', "")
+    edit_file(board.folder.columns, '"onHold": true', '"onHold": false')
     assert held(board) == []
