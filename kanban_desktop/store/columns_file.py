@@ -64,7 +64,7 @@ def encode(columns: Columns) -> list[dict[str, Any]]:
 
 
 def read(path: Path, held_before: Callable[[], Collection[str]] = tuple) -> Columns:
-    """`held_before` gives the ids of the columns that the journal has on hold, for a file with no `onHold`."""
+    """`held_before` gives the ids of the columns that the journal holds, for a file with no `onHold`."""
     try:
         text = disk.read_text(path).removeprefix("\ufeff")
         if "\n<<<<<<< " in f"\n{text}":
