@@ -1,9 +1,10 @@
 """columns.json, as MWNN Kanban has it. A role or version of our own would make it reset the board.
 
-It passes over a key that it does not know, so `onHold` is safe.
+It passes over a key that it does not know, so `onHold` is safe, but drops that when it saves.
 """
 
 import json
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import Any
 
@@ -62,7 +63,8 @@ def encode(columns: Columns) -> list[dict[str, Any]]:
     return list(map(_values, columns))
 
 
-def read(path: Path) -> Columns:
+def read(path: Path, held_before: Callable[[], Collection[str]] = tuple) -> Columns:
+    """`held_before` gives the ids of the columns that the journal holds, for a file with no `onHold`."""
     try:
         text = disk.read_text(path).removeprefix("\ufeff")
         if "\n<<<<<<< " in f"\n{text}":
@@ -70,7 +72,11 @@ def read(path: Path) -> Columns:
         document = json.loads(text)
         if not isinstance(document, dict) or document.get("version") != 2:
             raise UnreadableError(Message("its `version` must be 2"))
-        return decode(document.get("columns"))
+        columns = decode(document.get("columns"))
+        if any("onHold" in values for values in document["columns"]):
+            return columns
+        held = held_before()
+        return Columns(tuple(column._replace(on_hold=column.id in held) for column in columns))
     except FileNotFoundError:
         raise NoBoardError(Message("There is no board here: {path} is missing.", path=path)) from None
     except (UnreadableError, ValueError, RecursionError) as error:
