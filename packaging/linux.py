@@ -13,6 +13,8 @@ from system_libraries import packages_of
 from kanban_desktop import __version__
 from kanban_desktop.updates.installation import DEB_MARK
 
+# Installed, and left to the user to enable.
+_UNIT = "kanban-server.service"
 _DESCRIPTION = """Kanban board on which people and coding agents share the work
  Cards are Markdown files in a project's git repository. A loop has your own
  agent CLI work on them, and runs your checks on the result."""
@@ -77,6 +79,7 @@ def deb() -> None:
     copies = {
         share / "applications" / f"{NAME}.desktop": HERE / f"{NAME}.desktop",
         share / "icons/hicolor/scalable/apps" / f"{NAME}.svg": icons.SVG,
+        tree / "usr/lib/systemd/system" / _UNIT: HERE / _UNIT,
         share / "doc" / NAME / "copyright": ROOT / "LICENSE",
         share / "doc" / NAME / NOTICES.name: NOTICES,
     }

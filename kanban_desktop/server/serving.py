@@ -1,11 +1,13 @@
 """Listening."""
 
+import asyncio
 import socket
 import ssl
 
 import uvicorn
 
 from kanban_desktop.model.errors import BoardError, UsageError
+from kanban_desktop.server import request_deadline
 from kanban_desktop.server.app import Routes
 from kanban_desktop.server.host import Host
 
@@ -24,6 +26,7 @@ class Server(uvicorn.Server):
             # An address may hold a token that was sent there by mistake.
             access_log=False,
             log_config=None,
+            http=request_deadline.DeadlineProtocol,
             ws="none",
             timeout_graceful_shutdown=5,
         )
@@ -46,6 +49,19 @@ class Server(uvicorn.Server):
 
     def listen(self) -> None:
         self.run([self._socket])
+
+    async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+        """Uvicorn is given no socket, since it has no option for the time that a TLS handshake may take."""
+        await super().startup([])
+        config = self.config
+        listener = await asyncio.get_running_loop().create_server(
+            lambda: request_deadline.DeadlineProtocol(config, self.server_state, self.lifespan.state),
+            sock=self._socket,
+            backlog=config.backlog,
+            ssl=config.ssl,
+            ssl_handshake_timeout=request_deadline.HEAD_S if config.ssl else None,
+        )
+        self.servers.append(listener)
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         self._routes.wake_all(closing=True)
