@@ -10,6 +10,7 @@ from pathlib import Path
 from kanban_desktop.api import identity
 from kanban_desktop.api.identity import Caller
 from kanban_desktop.cli.command_rows import Handler
+from kanban_desktop.cli.signals import entering_at_a_signal
 from kanban_desktop.model.address import Address
 from kanban_desktop.model.errors import NoBoardError
 from kanban_desktop.ops.board import Board, now_ms
@@ -66,7 +67,10 @@ def board_and_caller(
     folder.refuse_links()
     address = address_of(options, folder)
     caller = identity.caller_in(folder, options.session, os.environ, now_ms(), address)
-    with closing(open_at(folder, address, caller.actor, live=live)) as board:
+    with (
+        closing(open_at(folder, address, caller.actor, live=live)) as board,
+        entering_at_a_signal(board.in_a_hurry),
+    ):
         yield board, caller
 
 

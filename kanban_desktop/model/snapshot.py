@@ -92,10 +92,12 @@ class Snapshot:
     stop_wanted: bool = False
     # During a run, the cards that git has put back are shown as they were.
     put_back: RevertedCards = field(default_factory=RevertedCards)
-    # These three are for a server's board. The name of this machine there.
+    # These four are for a server's board. The name of this machine there.
     machine: str = ""
     # Why the server cannot be reached; the rest is then what it last said.
     offline: str = ""
+    # While it is offline, when the server last answered.
+    heard_at: int = 0
     # Leases that were taken before this moment could not be renewed, and will soon be free for others.
     unrenewed_at: int = 0
     # A `parent`, as cards spell it -> those cards.

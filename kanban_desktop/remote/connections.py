@@ -11,6 +11,7 @@ from kanban_desktop.model.address import Address, as_project, as_server
 from kanban_desktop.model.errors import AuthError, BoardError, UnreadableError, UsageError
 from kanban_desktop.model.events import id_from
 from kanban_desktop.model.message import Message
+from kanban_desktop.remote import copy_files
 from kanban_desktop.settings import system_keyring, user_folders
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
@@ -104,7 +105,9 @@ def forget(folder: BoardFolder) -> None:
         raise BoardError(Message("{project} is connected to no server.", project=folder.project))
     _file(folder).unlink()
     folder.remote_mark.unlink(missing_ok=True)
+    copy_files.remove(address.server, project=address.project, machine=machine_of(folder))
     if all(other.server != address.server for other in every().values()):
+        copy_files.remove(address.server)
         with suppress(system_keyring.NoKeyringError):
             system_keyring.delete(_secret(address.server))
 

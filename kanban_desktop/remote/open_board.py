@@ -4,13 +4,18 @@ from kanban_desktop.model.address import Address
 from kanban_desktop.model.errors import NoBoardError
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.message import Message
-from kanban_desktop.ops.board import Board, LocalBoard, this_person
+from kanban_desktop.ops.board import Board, LocalBoard, Viewer, this_person
 from kanban_desktop.remote import connections
 from kanban_desktop.store.folder import BoardFolder
 
 
 def open_at(
-    folder: BoardFolder, address: Address | None, actor: Actor | None = None, *, live: bool = False
+    folder: BoardFolder,
+    address: Address | None,
+    actor: Actor | None = None,
+    *,
+    live: bool = False,
+    viewer: Viewer | None = None,
 ) -> Board:
     if not address:
         if folder.remote_mark.exists() and not folder.columns.exists():
@@ -28,7 +33,13 @@ def open_at(
     token = connections.token_for(address.server)
     connections.mark(folder)
     return RemoteBoard(
-        folder, address, token, connections.machine_of(folder), actor or this_person(), live=live
+        folder,
+        address,
+        token,
+        connections.machine_of(folder),
+        actor or this_person(),
+        live=live,
+        viewer=viewer,
     )
 
 

@@ -189,6 +189,12 @@ def state_of(value: Any) -> BoardState:
     return state
 
 
+def summary_of(sent: Any) -> Summary:
+    """From what `to_send` gave."""
+    card: Summary = with_located_templates(_adapter(Summary).validate_python(sent["value"]), sent[_TEMPLATES])
+    return card
+
+
 def of_error(error: BoardError) -> dict[str, Any]:
     kind = next(one for one in type(error).__mro__ if one.__module__ == errors.__name__)
     values = {"code": error.code, "name": error.name, "message": str(error), "details": error.details}

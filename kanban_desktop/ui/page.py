@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QApplication, QSplitter, QStackedWidget, QWidget
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.vocabulary import CardState, Role, Tone
+from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ui.app_context import AppContext
 from kanban_desktop.ui.board.board_view import BoardView
 from kanban_desktop.ui.board.card_commands import CardCommands
@@ -26,6 +27,7 @@ from kanban_desktop.ui.parts.controls import column, frame, paragraph, row, styl
 from kanban_desktop.ui.parts.notices import open_path
 from kanban_desktop.ui.parts.picker import matching, pick
 from kanban_desktop.ui.parts.rows import Row
+from kanban_desktop.ui.remote.read_only import read_only_words
 from kanban_desktop.ui.review_page.queue import to_decide
 from kanban_desktop.ui.top_bar import TopBar
 from kanban_desktop.ui.wording import translated_status
@@ -156,7 +158,8 @@ class BoardPage(QWidget):
     async def save_typing(self) -> list[str]:
         """Returns the ids of the cards whose text is still not saved or sent."""
         self.drafts.drop_blank()
-        await self.drafts.save()
+        with self.session.board.in_a_hurry():
+            await self.drafts.save()
         return self.cards_with_unsaved_text()
 
     def _changes_on_show(self) -> "Review | None":
@@ -177,11 +180,12 @@ class BoardPage(QWidget):
     def _show(self) -> None:
         board = self.session.snapshot
         self.board.show_board(board, self.filter.shown)
-        offline = board.offline and tr(
-            "Offline. {offline} This is the board as it was, and it catches up by itself. What "
-            "you type is kept.",
-            offline=board.offline,
-        )
+        self._show_problem()
+        self._wind_clock()
+
+    def _show_problem(self) -> None:
+        board = self.session.snapshot
+        offline = board.offline and read_only_words(board, now_ms())
         mended = board.problem and tr(
             "{problem} Until that is mended, this is the board as it was.", problem=board.problem
         )
@@ -190,9 +194,8 @@ class BoardPage(QWidget):
             for_run=board.put_back.for_run,
         )
         self.problem.setText(offline or mended or waits)
-        styled(self._problem_box, "box", Tone.WARNING if waits else Tone.BAD)
+        styled(self._problem_box, "box", Tone.WARNING if offline or waits else Tone.BAD)
         self._banner.setVisible(bool(offline or mended or waits))
-        self._wind_clock()
 
     def _switch_to(self, view: PageView, widget: QWidget) -> None:
         self.view = view
@@ -239,12 +242,14 @@ class BoardPage(QWidget):
 
     def _wind_clock(self) -> None:
         """It ticks only while there is an elapsed time to show."""
-        if not (self.session.snapshot.leases or self.loop.is_running):
+        board = self.session.snapshot
+        if not (board.leases or board.offline or self.loop.is_running):
             self._clock.stop()
         elif not self._clock.isActive():
             self._clock.start()
 
     def _tick(self) -> None:
+        self._show_problem()
         self.board.tick()
         self.dock.tick()
         if self._drawer:

@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
+from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -285,10 +286,13 @@ class MainWindow(QMainWindow):
     async def _close(self, boards: Sequence[BoardControls]) -> None:
         if page := self._page_of(boards):
             page.setEnabled(False)
-        await asyncio.gather(*(board.stop_work() for board in boards))
-        if page:
-            self._drop_page()
-        await self.boards.release(boards)
+        with ExitStack() as hurries:
+            for board in boards:
+                hurries.enter_context(board.session.board.in_a_hurry())
+            await asyncio.gather(*(board.stop_work() for board in boards))
+            if page:
+                self._drop_page()
+            await self.boards.release(boards)
 
     async def _close_idle(self) -> None:
         await self._close([board for board in self.boards if not (board.is_busy or self._page_of([board]))])
@@ -374,7 +378,8 @@ class MainWindow(QMainWindow):
 
     async def quit(self, *, ask: bool = True) -> None:
         """Safe to call twice. When `has_quit` is set, no agent, lease or thread of ours is left."""
-        if ask and self._switching.locked():
+        was_opening = self.boards.give_up_opening()
+        if ask and self._switching.locked() and not was_opening:
             return
         # A signal cannot wait for the answer to a question.
         while dialog := self._app.activeModalWidget():

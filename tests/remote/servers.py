@@ -8,6 +8,7 @@ import threading
 
 from kanban_desktop.model.address import Address
 from kanban_desktop.model.events import Actor
+from kanban_desktop.ops.board import Viewer
 from kanban_desktop.remote.board import RemoteBoard
 from kanban_desktop.remote.client import Client
 from kanban_desktop.server.host import Host
@@ -19,7 +20,7 @@ ADMIN = f"k_{secrets.token_hex(16)}"
 ADA = Actor("person", "ada")
 
 
-class _Reachable:
+class Reachable:
     def ask(self, *request, token=ADMIN, **query):
         client = Client(self.url, token)
         try:
@@ -35,8 +36,13 @@ class _Reachable:
     def board(self, folder, key="shop", machine="laptop", actor=ADA, token=ADMIN, live=False):
         return RemoteBoard(BoardFolder.at(folder), Address(self.url, key), token, machine, actor, live=live)
 
+    def viewed(self, folder, key="shop", token=ADMIN):
+        """As the window opens it."""
+        address, viewer = Address(self.url, key), Viewer(threading.Event())
+        return RemoteBoard(BoardFolder.at(folder), address, token, "laptop", ADA, live=True, viewer=viewer)
 
-class Served(_Reachable):
+
+class Served(Reachable):
     def __init__(self, home, term_ms=900_000):
         self.home, self.term_ms, self.port = home, term_ms, lasting_port()
 
@@ -59,7 +65,7 @@ class Served(_Reachable):
         (self.home / "projects" / key).symlink_to(project)
 
 
-class Process(_Reachable):
+class Process(Reachable):
     def __init__(self, home, *flags, program=KANBAN):
         self.home, self.flags, self.port, self.program = home, flags, str(lasting_port()), program
 

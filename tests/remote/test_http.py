@@ -7,6 +7,8 @@ from contextlib import closing
 import pytest
 
 from kanban_desktop.remote.http import Connection, NoReplyError
+from tests.helpers import wait_for
+from tests.remote.proxy import Fault, Proxy
 
 
 def cause_at(scheme, listener, wait_s=60):
@@ -25,6 +27,13 @@ def test_nobody_listens():
 def test_the_server_says_nothing():
     with socket.create_server(("127.0.0.1", 0)) as silent:
         assert cause_at("http", silent, wait_s=0.05) == "it took too long to answer"
+
+
+def test_a_reply_that_trickles_is_given_up(server):
+    with Proxy(server.url) as proxy, closing(Connection(proxy.url)) as connection:
+        proxy.fault = Fault.TRICKLES
+        with pytest.raises(NoReplyError, match="too long"):
+            connection.ask("GET", "/api/health", wait_s=0.3)
 
 
 def test_https_is_asked_of_a_plain_server():
@@ -48,7 +57,8 @@ def test_closing_while_it_connects_leaves_no_socket(server, monkeypatch):
         return made[0]
 
     monkeypatch.setattr(socket, "create_connection", closed_meanwhile)
-    assert connection.ask("GET", "/api/health", wait_s=60).status == 200
-    assert made[0].fileno() == -1
+    with pytest.raises(NoReplyError):
+        connection.ask("GET", "/api/health", wait_s=60)
+    wait_for(lambda: made and made[0].fileno() == -1)
     with pytest.raises(NoReplyError):
         connection.ask("GET", "/api/health", wait_s=60)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from kanban_desktop.model.card import Summary, short_id
 from kanban_desktop.model.card_filter import STATES, CardFilter, term
+from kanban_desktop.model.errors import UnreachableError
 from kanban_desktop.model.snapshot import is_closed
 from kanban_desktop.model.text import shortened
 from kanban_desktop.ops import queries
@@ -101,6 +102,9 @@ class FilterBox(QWidget):
                 if words == self._filter.words:
                     self._impatience.stop()
                     self.changed.emit()
+        except UnreachableError:
+            # The cards are judged by what shows of them until the server is back.
+            pass
         finally:
             self.is_searching = False
 

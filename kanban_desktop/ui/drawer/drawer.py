@@ -40,6 +40,7 @@ from kanban_desktop.ui.parts.controls import (
     frame,
     label,
     named,
+    paragraph,
     row,
     scrolling,
     styled,
@@ -101,6 +102,8 @@ class Drawer(QFrame):
             self.drafts, TextField(tr("Title"), tr("A card needs a title"), "title", enter_submits=True)
         )
         self.title.edit.most_height = 84
+        self._not_copied = paragraph()
+        self._not_copied.setContentsMargins(18, 6, 18, 6)
         self.buttons = {
             name: button(context.actions.title(name), partial(self.run, name), look)
             for name, look in _BUTTONS.items()
@@ -173,7 +176,9 @@ class Drawer(QFrame):
         self._advice = frame(row(self.callout, margins=(18, 12, 18, 4)))
         self._advice.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Maximum)
         self._body = frame(column(self._pages, row(self.note, margins=(18, 0, 18, 14))))
-        top = column(head, row(self.title, margins=(12, 0, 12, 0)), actions, self._tab_row, spacing=6)
+        top = column(
+            head, row(self.title, margins=(12, 0, 12, 0)), self._not_copied, actions, self._tab_row, spacing=6
+        )
         layout = column(top, self.trying, self._advice, self.sandbox, spacing=0)
         layout.addWidget(self._body, 1)
         layout.addStretch(0)
@@ -372,6 +377,11 @@ class Drawer(QFrame):
         self.trying.show_card(cards[0].id if cards else "")
         for part in (self.title, self._tab_row, self._body):
             part.setVisible(detail is not None)
+        lacking = cards if self._details.is_from_copy and not detail else []
+        self._not_copied.setVisible(bool(lacking))
+        if lacking:
+            words = tr("The copy does not have the rest of this card. It shows when the server is back.")
+            self._not_copied.setText(f"{lacking[0].title}\n\n{words}")
         if detail:
             card = detail.card
             self.title.show_value(DraftKey(card.id, DraftField.TITLE), card.title)
