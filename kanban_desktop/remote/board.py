@@ -21,7 +21,7 @@ from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.ops import loop_stages, queries
-from kanban_desktop.ops.board import READ_ONLY, Viewer, now_ms
+from kanban_desktop.ops.board import now_ms
 from kanban_desktop.ops.declarations import Here, Operation, OperationKind, P, R
 from kanban_desktop.ops.queries import CardDetail
 from kanban_desktop.remote import copy_files, wire
@@ -32,6 +32,7 @@ from kanban_desktop.remote.hurry import Hurry
 from kanban_desktop.remote.lease_renewer import LeaseRenewer
 from kanban_desktop.remote.replica import Replica
 from kanban_desktop.remote.saved_copy import SavedCopy
+from kanban_desktop.remote.viewing import READ_ONLY, Viewer
 from kanban_desktop.store.folder import BoardFolder
 
 # How long a call is tried again. Nobody watches a loop, and its results are costly to lose.

@@ -4,8 +4,9 @@ from kanban_desktop.model.address import Address
 from kanban_desktop.model.errors import NoBoardError
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.message import Message
-from kanban_desktop.ops.board import Board, LocalBoard, Viewer, this_person
+from kanban_desktop.ops.board import Board, LocalBoard, this_person
 from kanban_desktop.remote import connections
+from kanban_desktop.remote.viewing import Viewer
 from kanban_desktop.store.folder import BoardFolder
 
 

@@ -9,9 +9,10 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.ops.board import Board, Viewer
+from kanban_desktop.ops.board import Board
 from kanban_desktop.remote import connections
 from kanban_desktop.remote.open_board import open_at
+from kanban_desktop.remote.viewing import Viewer
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.ui.board_controls import BoardControls
 from kanban_desktop.ui.language import tr

@@ -8,9 +8,9 @@ import threading
 
 from kanban_desktop.model.address import Address
 from kanban_desktop.model.events import Actor
-from kanban_desktop.ops.board import Viewer
 from kanban_desktop.remote.board import RemoteBoard
 from kanban_desktop.remote.client import Client
+from kanban_desktop.remote.viewing import Viewer
 from kanban_desktop.server.host import Host
 from kanban_desktop.server.serving import Server
 from kanban_desktop.store.folder import BoardFolder

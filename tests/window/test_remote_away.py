@@ -130,6 +130,26 @@ async def test_nothing_waits_for_a_server_that_hangs_in_mid_run(proxy, window, t
     assert titles(team, "in-progress") == ["Fence"]
 
 
+@pytest.mark.long
+async def test_stop_ends_a_cards_checks_outside_a_run_while_the_server_hangs(proxy, window, team, shop):
+    fence = add_for_ai(team, "Fence")
+    user = await opened(window, shop)
+    await user.click("Start loop")
+    await until(lambda: titles(team, "verify") and not user.page.loop.is_running)
+    jobs = user.page.controls.runtime.jobs
+
+    def hang_once_checking(_data):
+        if jobs.working_on(fence):
+            proxy.fault = Fault.HANGS
+
+    proxy.before = hang_once_checking
+    checking = asyncio.create_task(jobs.check_again([team.snapshot().card(fence)]))
+    await until(lambda: proxy.held)
+    jobs.stop_card(fence)
+    await asyncio.wait_for(asyncio.gather(checking, return_exceptions=True), _ENDS_WITHIN_S)
+    assert not jobs.is_busy
+
+
 async def test_quitting_does_not_wait_for_a_board_to_open(proxy, window, shop, monkeypatch):
     monkeypatch.setattr(hurry, "GRACE_S", 0)
     monkeypatch.setattr("kanban_desktop.remote.wire.WAIT_S", 600)

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Signal
 from kanban_desktop.model.errors import BoardError, UnreachableError
 from kanban_desktop.ops import queries
 from kanban_desktop.ops.queries import CardDetail
+from kanban_desktop.remote.viewing import KeepsCopy
 from kanban_desktop.ui.session import BoardSession
 
 
@@ -45,7 +46,8 @@ class DetailLoader(QObject):
                         detail = await self._session.call(queries.show, card.id)
                     except UnreachableError:
                         is_from_copy = True
-                        detail = await asyncio.to_thread(self._session.board.copied_detail, card)
+                        if isinstance(board := self._session.board, KeepsCopy):
+                            detail = await asyncio.to_thread(board.copied_detail, card)
                     except BoardError:
                         # The file changed again. The watcher will say so, and this runs once more.
                         continue
