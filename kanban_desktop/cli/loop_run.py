@@ -4,8 +4,9 @@ import asyncio
 import signal
 import sys
 from argparse import Namespace
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Awaitable, Iterator, Mapping, Sequence
+from contextlib import ExitStack
+from typing import Any, TypeVar
 
 from kanban_desktop.agents.discovery import Agent, found_clis
 from kanban_desktop.cli import output, work_commands
@@ -36,6 +37,7 @@ from kanban_desktop.runtime.project_runtime import ProjectRuntime
 from kanban_desktop.settings import declared, files, value_kinds
 from kanban_desktop.store.folder import BoardFolder
 
+T = TypeVar("T")
 _WAITING_SHOWN = 20
 
 
@@ -194,6 +196,20 @@ def _stop_on_signals(runtime: ProjectRuntime) -> None:
     signal.signal(signal.SIGINT, lambda *_: loop.call_soon_threadsafe(runtime.run.stop, ON_REQUEST))
 
 
+def _until_ctrl_c(work: Awaitable[T], board: Board) -> T:
+    """After Ctrl+C asyncio still waits for its threads, and one may be in a call to a server that hangs."""
+
+    async def watched() -> T:
+        try:
+            return await work
+        except asyncio.CancelledError:
+            stack.enter_context(board.in_a_hurry())
+            raise
+
+    with ExitStack() as stack:
+        return asyncio.run(watched())
+
+
 async def _run(options: Namespace, board: Board, run_options: RunOptions) -> RunStatus:
     terminal, progress = _Terminal(options, board), _Progress(quiet=options.json)
     runtime = ProjectRuntime(board, terminal)
@@ -206,8 +222,10 @@ async def _run(options: Namespace, board: Board, run_options: RunOptions) -> Run
     runtime.subscribe(show)
     try:
         if options.card:
-            recovery.recover(board, refuse_if_busy=True)
-            await runtime.run.run_cards(_runnable(board, options.card), options=run_options)
+            # On threads, so that Ctrl+C is heard while a server hangs.
+            await asyncio.to_thread(recovery.recover, board, refuse_if_busy=True)
+            cards = await asyncio.to_thread(_runnable, board, options.card)
+            await runtime.run.run_cards(cards, options=run_options)
         else:
             await runtime.run.start(run_options)
         _stop_on_signals(runtime)
@@ -252,12 +270,13 @@ async def _preview(
     runtime.subscribe(_warn_of_settings)
     settings, agents = await runtime.agents.load(strictly=True)
     choice = await runtime.agents.chosen(settings, agents, Purpose.PREVIEW, run_options.choice)
-    cards, run_options = _runnable(board, options.card or ()), run_options._replace(choice=choice)
+    cards = await asyncio.to_thread(_runnable, board, options.card or ())
+    run_options = run_options._replace(choice=choice)
     return await preview(board, run_options, agents, settings, cards), run_options, settings
 
 
 def _dry_run(options: Namespace, board: Board, run_options: RunOptions) -> int:
-    seen, run_options, settings = asyncio.run(_preview(options, board, run_options))
+    seen, run_options, settings = _until_ctrl_c(_preview(options, board, run_options), board)
     budget, lines = run_options.budget(settings), []
     for number, one in enumerate(seen.dispatches, 1):
         line = f"{number:>3}. {short_id(one.card)}  {one.stage} by {one.how}: {one.title}"
@@ -321,7 +340,7 @@ def run(options: Namespace, board: Board) -> int:
     )
     if options.dry_run:
         return _dry_run(options, board, run_options)
-    status = asyncio.run(_run(options, board, run_options))
+    status = _until_ctrl_c(_run(options, board, run_options), board)
     report = morning_brief.report_of(status, board.snapshot())
     # Cron mails whatever is printed.
     if (

@@ -8,6 +8,7 @@ from kanban_desktop.links.link import Link
 from kanban_desktop.links.ticket import OfflineError
 from kanban_desktop.model.message import Message
 from kanban_desktop.remote.http import Connection, NoReplyError
+from kanban_desktop.remote.hurry import is_hurried_by
 
 TIMEOUT_S = 30.0
 
@@ -35,7 +36,9 @@ class LinkHttp:
         self.pause(0)
         content = None if body is None else json.dumps(body, ensure_ascii=False)
         try:
-            reply = self._connection.ask(method, path, content, query, wait_s=TIMEOUT_S)
+            reply = self._connection.ask(
+                method, path, content, query, wait_s=TIMEOUT_S, is_hurried=lambda: is_hurried_by(self._stop)
+            )
         except NoReplyError as cause:
             raise OfflineError(
                 Message("{link} cannot be reached: {cause}.", link=self._label, cause=cause)

@@ -16,6 +16,7 @@ from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.ops.board import Board
 from kanban_desktop.process import start
+from kanban_desktop.remote.hurry import AnnouncedStop
 from kanban_desktop.settings import declared
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store import disk
@@ -32,9 +33,13 @@ class RunLinks:
         self._board, self._on_problems = board, on_problems
         self._problems: dict[str, BoardError] = {}
         self._stop = threading.Event()
+        self._last_stop = AnnouncedStop()
+        self._stopped = asyncio.Event()
 
     def stop(self) -> None:
         self._stop.set()
+        self._last_stop.announced.set()
+        self._stopped.set()
 
     def _note(self, synced: SyncResult) -> None:
         # One that only had nothing to send says nothing of the link's health.
@@ -66,19 +71,26 @@ class RunLinks:
             await self.sync(whole=True)
             yield
         finally:
-            self.stop()
+            self._stop.set()
             timer.cancel()
             await asyncio.wait([timer])
 
     async def sync_at_the_end(self, *, stopped: bool) -> None:
         """Even after Stop, so that the tickets are free for others. But then not for long."""
-        stop = threading.Event()
-        limit = asyncio.get_running_loop().call_later(_AFTER_STOP_S, stop.set) if stopped else None
+
+        async def end_after_stop() -> None:
+            await self._stopped.wait()
+            await asyncio.sleep(_AFTER_STOP_S)
+            self._last_stop.set()
+
+        if stopped:
+            self.stop()
+        limit = asyncio.create_task(end_after_stop())
         try:
-            await self._sync(stop, whole=False)
+            await self._sync(self._last_stop, whole=False)
         finally:
-            if limit:
-                limit.cancel()
+            limit.cancel()
+            await asyncio.wait([limit])
 
     async def claim(self, card: Summary) -> str:
         """Why the card cannot be taken, if it cannot."""

@@ -5,6 +5,7 @@ import getpass
 import threading
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol, Self, assert_never, cast
 
@@ -62,6 +63,9 @@ class Board(Protocol):
     def waiting_until(self, stop: threading.Event, /) -> Self:
         """A twin whose calls wait for a server that is away, or for git, until `stop` is set."""
 
+    def in_a_hurry(self) -> AbstractContextManager[None]:
+        """Meanwhile no call waits for a server that hangs, except those of a twin from `waiting_until`."""
+
     def close(self) -> None: ...
 
 
@@ -115,6 +119,9 @@ class LocalBoard:
         twin = copy.copy(self)
         twin._stop_waiting = stop
         return twin
+
+    def in_a_hurry(self) -> AbstractContextManager[None]:
+        return nullcontext()
 
     def serving(self, actor: Actor, machine: str, request: BoardRequest) -> Self:
         twin = self.acting_as(actor)

@@ -3,7 +3,7 @@
 import asyncio
 from collections import Counter
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -55,6 +55,8 @@ class CardJobs:
         self._tried: set[tuple[str, tuple[Layer, ...]]] = set()
         # Work on a thread cannot be cancelled, so closing calls what stops it, and waits.
         self._tracked: dict[asyncio.Future[Any], Callable[[], object]] = {}
+        # From a card's Stop until its job has ended.
+        self._hurry = ExitStack()
 
     @property
     def is_busy(self) -> bool:
@@ -67,6 +69,8 @@ class CardJobs:
         return next((job for job in working if job and job.card == card_id), None)
 
     def stop_card(self, card_id: str) -> None:
+        if self.working_on(card_id):
+            self._hurry.enter_context(self._board.in_a_hurry())
         for job in self._checks:
             if job.working and job.working.card == card_id:
                 job.stop()
@@ -78,6 +82,8 @@ class CardJobs:
             job.notice(board)
         if self._driver:
             self._driver.notice(board)
+        if self._context.is_server_away:
+            return
         # A run lands the queue itself, and shows that in its status.
         if board.landing_queue() and not self._is_run_going():
             self._landing.request()
@@ -120,6 +126,7 @@ class CardJobs:
         self._context.emit(JobsChanged())
 
     def _report_end(self) -> None:
+        self._hurry.close()
         if not self._context.is_closing:
             self._context.emit(JobEnded())
 

@@ -21,6 +21,11 @@ class RuntimeContext:
         # Each with whether closing cancels it, rather than waiting for its end.
         self._tasks: dict[asyncio.Task[Any], bool] = {}
 
+    @property
+    def is_server_away(self) -> bool:
+        """Or refusing. The snapshot may then be an old copy, on which nothing is to be begun."""
+        return bool(self.board.address and ((board := self.board.snapshot()).offline or board.problem))
+
     def subscribe(self, listener: RuntimeListener) -> Callable[[], None]:
         def unsubscribe() -> None:
             self._listeners = [other for other in self._listeners if other is not listener]

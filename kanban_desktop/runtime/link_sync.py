@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING, Any
 from kanban_desktop.links import link as links
 from kanban_desktop.links.link import Link
 from kanban_desktop.loop.threads import abandonable
+from kanban_desktop.model.errors import UnreachableError
 from kanban_desktop.ops.board import now_ms
+from kanban_desktop.remote.viewing import READ_ONLY
 from kanban_desktop.runtime.context import RuntimeContext
 from kanban_desktop.runtime.events import LinksChanged, SyncConflicts
 
@@ -27,6 +29,8 @@ class LinkSync:
         self.links: list[Link] = []
         self._statuses: list[dict[str, Any]] = []
         self._rounds_asked_for = 0
+        # One was due while the board's server was away.
+        self._is_round_owed = False
         self._conflicts_told_until = now_ms()
         self._stop, self._round_lock = threading.Event(), asyncio.Lock()
         self._send_timer: asyncio.TimerHandle | None = None
@@ -41,11 +45,16 @@ class LinkSync:
 
     def send_soon(self) -> None:
         """The board has changed."""
-        if self.links and not self._send_timer and not self._stop.is_set():
+        if self._is_round_owed:
+            self._is_round_owed = False
+            self._begin_round(whole=True)
+        elif self.links and not self._send_timer and not self._stop.is_set():
             self._send_timer = self._context.loop.call_later(SEND_AFTER_S, self._send)
 
     async def sync(self) -> None:
         """On request. It shows in `statuses` while it lasts, which the timed rounds do not."""
+        if self._context.is_server_away:
+            raise UnreachableError(READ_ONLY)
         self._rounds_asked_for += 1
         self._context.emit(LinksChanged())
         try:
@@ -82,6 +91,9 @@ class LinkSync:
         self._begin_round(whole=False)
 
     def _begin_round(self, *, whole: bool) -> None:
+        if self._context.is_server_away:
+            self._is_round_owed = True
+            return
         if self._round_lock.locked():
             self.send_soon()
         elif self._is_run_going():

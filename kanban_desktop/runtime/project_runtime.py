@@ -83,8 +83,9 @@ class ProjectRuntime:
             self._unfollow()
         if self.run.is_own:
             self.run.stop()
-        await asyncio.gather(self.jobs.close(), self.tries.close(), self.links.close())
-        await self._context.end_tasks()
+        with self.board.in_a_hurry():
+            await asyncio.gather(self.jobs.close(), self.tries.close(), self.links.close())
+            await self._context.end_tasks()
 
     def _end_orphans(self) -> None:
         from kanban_desktop.delivery import running_marks
@@ -94,6 +95,7 @@ class ProjectRuntime:
     def _notice_board(self) -> None:
         if not self._context.is_closing and (board := self.board.snapshot()) is not self._noticed:
             self._noticed = board
+            self.run.notice(board)
             self.jobs.notice(board)
             self.tries.notice(board)
             self.links.send_soon()

@@ -12,10 +12,12 @@ from kanban_desktop.loop.run_selection import WHOLE_BOARD, RunSelection
 from kanban_desktop.loop.status import RunEnding, RunPhase, RunStatus
 from kanban_desktop.loop.stop_reason import ON_REQUEST, StopReason
 from kanban_desktop.model.card import Summary
-from kanban_desktop.model.errors import BoardError, BusyError
+from kanban_desktop.model.errors import BoardError, BusyError, UnreachableError
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.ops import cards as card_ops
 from kanban_desktop.ops.board import Board
+from kanban_desktop.remote.viewing import READ_ONLY
 from kanban_desktop.runtime import no_checks_choice
 from kanban_desktop.runtime.agent_picker import AgentPicker
 from kanban_desktop.runtime.context import CoalescedTask, RuntimeContext
@@ -69,6 +71,7 @@ class RunControl:
         self._running: asyncio.Task[RunStatus] | None = None
         self._starting = asyncio.Lock()
         self._recovery = CoalescedTask(context, self._recover)
+        self._is_recovery_owed = False
         self._following = CoalescedTask(context, self._follow)
 
     @property
@@ -98,6 +101,10 @@ class RunControl:
         self._recovery.request()
         self._following.request()
         self._context.every(FOLLOW_EVERY_S, self._following.request)
+
+    def notice(self, board: Snapshot) -> None:
+        if self._is_recovery_owed and not (board.offline or board.problem):
+            self._recovery.request()
 
     async def start(self, options: RunOptions | None = None) -> bool:
         return await self._give(
@@ -205,6 +212,8 @@ class RunControl:
     async def _give(
         self, assignments: list[_Assignment], options: RunOptions | None, unassigned: Sequence[str] = ()
     ) -> bool:
+        if not self._runner and self._board.snapshot().offline:
+            raise UnreachableError(READ_ONLY)
         async with self._starting:
             runner = await self._runner_for_work(options)
             if runner and unassigned:
@@ -326,8 +335,14 @@ class RunControl:
 
     async def _recover(self) -> None:
         # A run recovers by itself when it takes the loop's lock.
-        if not self._runner and (cards := await asyncio.to_thread(_load_and_recover, self._board)):
-            self._context.emit(Recovered(cards))
+        self._is_recovery_owed = not self._runner and self._context.is_server_away
+        if self._runner or self._is_recovery_owed:
+            return
+        try:
+            if cards := await asyncio.to_thread(_load_and_recover, self._board):
+                self._context.emit(Recovered(cards))
+        except UnreachableError:
+            self._is_recovery_owed = True
 
     @cached_property
     def _channel(self) -> RunChannel:

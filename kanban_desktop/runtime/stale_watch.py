@@ -31,7 +31,7 @@ class StaleResultWatch:
             self.look()
 
     def look(self) -> None:
-        if self.is_active:
+        if self.is_active and not self._context.is_server_away:
             self._refresh.request()
 
     def _refresh_cards(self) -> None:
