@@ -12,6 +12,7 @@ from kanban_desktop.links.ticket import OfflineError
 from kanban_desktop.model.address import is_loopback
 from kanban_desktop.model.message import Message
 from kanban_desktop.remote.http import Connection, HttpResponse, NoReplyError
+from kanban_desktop.remote.hurry import is_hurried_by
 
 TIMEOUT_S = 30.0
 _LONGEST_REFUSAL = 1_000_000
@@ -60,7 +61,14 @@ class LinkHttp:
                     return LinkResponse(found.status, found.location, None)
                 reply = HttpResponse(found.status, found.content, found.retry_after)
             else:
-                reply = self._connection.ask(method, path, content, query, wait_s=TIMEOUT_S)
+                reply = self._connection.ask(
+                    method,
+                    path,
+                    content,
+                    query,
+                    wait_s=TIMEOUT_S,
+                    is_hurried=lambda: is_hurried_by(self._stop),
+                )
         except NoReplyError as cause:
             raise OfflineError(
                 Message("{link} cannot be reached: {cause}.", link=self._label, cause=cause)
