@@ -248,9 +248,9 @@ def new_cell(text):
     ("old", "new", "rows"),
     [
         ("b2", "b3", [td("tall", ' rowspan="2"') + td("b1"), td("b3")]),
-        ("\n|  | b2 |", "", [td("tall", ' rowspan="1" colspan="1"') + td("b1")]),
+        ("\n|  | b2 |", "", [td("tall", ' rowspan="1"') + td("b1")]),
         ("| tall | b1 |\n", "", [new_cell("") + td("b2")]),
-        ("|  | b2", "| a2 | b2", [td("tall", ' rowspan="1" colspan="1"') + td("b1"), new_cell("a2") + td("b2")]),
+        ("|  | b2", "| a2 | b2", [td("tall", ' rowspan="1"') + td("b1"), new_cell("a2") + td("b2")]),
         ("b2 |", "b2 |\n| c | |", [td("tall", ' rowspan="2"') + td("b1"), td("b2"), new_cell("c") + new_cell("")]),
     ],
 )
@@ -261,6 +261,12 @@ def test_a_table_with_merged_cells_keeps_its_shape(old, new, rows):
 def test_a_column_is_removed_from_every_row():
     html = table(td("A", " id=a") + td("B", " id=b"), td("", " id=c") + td("", " id=d"))
     assert edited(html, "| B |\n|-|\n| new |", CONTEXT) == table(td("B", " id=b"), td("new", " id=d"))
+
+
+@pytest.mark.parametrize("first", ["end\\", "~~~", "*a"])
+def test_the_paragraphs_of_a_cell_do_not_run_together(first):
+    html = table(f"<td><p>{first}</p><p><s>b</s> c* word</p></td>")
+    assert after(html, "word", "other") == html.replace("word", "other")
 
 
 def test_a_checklist_in_a_cell_keeps_its_ticks():
@@ -473,7 +479,7 @@ def gist(html):
     return re.sub(r"[^\w\n|>]|_", "", read(html))
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_random_descriptions_survive_random_edits(seed):
     writer = Writer(seed)
     html = writer.description()

@@ -76,15 +76,17 @@ class _Edit:
             needs_paragraph = True
         return (EMPTY + content if needs_paragraph else content).join(tags_of(new))
 
-    def _new_paragraph(self, new: Block) -> str:
-        """In Plane a picture is a block, and never within a paragraph."""
+    def _new_paragraph(self, new: Block, old: Block | None = None) -> str:
+        """In Plane a picture is a block, and never within a paragraph. `old` takes the first text."""
         pieces = []
         for is_picture, characters in groupby(new.characters, _is_picture):
             if is_picture:
                 pieces.append(html_of(characters))
             elif text := [one for one in tidied(characters) if one.text]:
-                pieces.append(reworded([], text).join(tags_of(new)))
-        return "".join(pieces)
+                part = Block(Kind.PARAGRAPH, characters=text)
+                pieces.append(self._text(old, part) if old else reworded([], text).join(tags_of(part)))
+                old = None
+        return "".join(pieces) + (self._remains(old) if old else "")
 
     def _remains(self, old: Block) -> str:
         """Of a block that was deleted: what the card did not show, so that nobody chose to delete it."""
@@ -138,7 +140,7 @@ class _Edit:
         blank = next((child for child in node.children[-1:] if child.tag == "p" and not child.children), None)
         spot = blank or nowhere(node.inner_start if node.is_cut else node.inner_end)
         first, *rest = new.children
-        is_typed_into = blank and old.kind == Kind.CELL and not any(map(_is_picture, first.characters))
+        is_typed_into = blank and old.kind == Kind.CELL
         html = self._text(Block(Kind.PARAGRAPH, spot), first) if is_typed_into else self._written(first)
         html += "".join(map(self._written, rest))
         return self._html[old.node.inner_start : spot.start] + html + self._html[spot.end : old.node.inner_end]
@@ -151,8 +153,11 @@ class _Edit:
         return self._content(old, new.children, paired(old.children, new.children, self._unchanged))
 
     def _text(self, old: Block, new: Block) -> str:
-        if not old.node.tag and any(map(_is_picture, old.characters)):
+        had_picture = any(map(_is_picture, old.characters))
+        if had_picture and not old.node.tag and not old.node.is_cut:
             return self._remains(old) + self._written(new)
+        if not had_picture and new.kind == Kind.PARAGRAPH and any(map(_is_picture, new.characters)):
+            return self._new_paragraph(new, old)
         start_tag, end_tag = self._start_tag(old.node), self._end_tag(old.node)
         if old.number != new.number and not old.node.tag:
             start_tag, end_tag = tags_of(new)
@@ -222,8 +227,6 @@ class _Edit:
             return start_tag + self.changed(old_cell, new_cell)[len(self._start_tag(old_cell.node)) :]
 
         def row(old_row: Block, new_row: Block) -> str:
-            if old_row.key == new_row.key and not edit.spans:
-                return self._source(old_row.node)
             content = self._content(old_row, new_row.children, edit.old_column_of, cell)
             return self._start_tag(old_row.node) + content + self._end_tag(old_row.node)
 

@@ -14,7 +14,7 @@ from kanban_desktop.links.plane.rich_text.characters import (
 )
 from kanban_desktop.links.plane.rich_text.references import Context, References
 from kanban_desktop.links.plane.rich_text.source import HEADINGS, MARKUP, TEXT, Node, parsed
-from kanban_desktop.links.plane.rich_text.spelling import spelled
+from kanban_desktop.links.plane.rich_text.spelling import spelled, spelled_cell
 
 _INLINE = {
     *(TEXT, MARKUP, "a", "abbr", "b", "br", "cite", "code", "del", "em", "font", "i", "img", "ins", "kbd"),
@@ -176,6 +176,7 @@ class Ticket:
             for block in places:
                 block.node = block.node if block.node.tag else nowhere(at)
                 block.children = self._blocks(block.node.children, 0, is_cell=True)
+                block.markdown = spelled_cell(block.children, self.references)
                 at = block.node.end
             table.children.append(Block(Kind.ROW, row, places))
         return table

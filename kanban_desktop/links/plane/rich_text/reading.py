@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from kanban_desktop.links.plane.rich_text.blocks import LISTS, Block, Kind
 from kanban_desktop.links.plane.rich_text.characters import text_of
-from kanban_desktop.links.plane.rich_text.dialect import CELL_BREAK
 from kanban_desktop.links.plane.rich_text.html_blocks import Ticket
 from kanban_desktop.links.plane.rich_text.markdown_blocks import BOX, CUT_NOTICE
 from kanban_desktop.links.plane.rich_text.references import Context
@@ -38,10 +37,7 @@ def _list(block: Block, is_alternate: bool) -> str:
 
 
 def _table(table: Block) -> str:
-    rows = [
-        [(CELL_BREAK * 2).join(one.markdown for one in cell.children).replace("|", r"\|") for cell in row.children]
-        for row in table.children
-    ]
+    rows = [[cell.markdown.replace("|", r"\|") for cell in row.children] for row in table.children]
     rows.insert(1, ["---"] * len(rows[0]))
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 

@@ -127,7 +127,8 @@ def reworded(old: Sequence[Character], new: Sequence[Character]) -> str:
         if news:
             model = _model(shown, olds)
             for at in news:
-                add(new[at], new[at].origin or model, new[at].style)
+                model = new[at].origin or model
+                add(new[at], model, new[at].style)
         end = places[pair[0]] if pair else len(old)
         hidden = [one for one in old[copied:end] if not one.text]
         # A hidden break would show, once the break that stood for it is gone.

@@ -28,7 +28,7 @@ _IMPLIED_ENDS: dict[str, tuple[set[str], set[str]]] = {
 _DEEPEST = 100
 # Reading stops after so much. What follows is on no card, and no edit touches it.
 _MOST_CHARACTERS = 200_000
-_MOST_NODES = 60_000
+_MOST_NODES = 30_000
 
 
 @dataclass(eq=False, slots=True)

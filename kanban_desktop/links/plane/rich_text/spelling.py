@@ -1,8 +1,9 @@
 """A paragraph's characters as Markdown, with no more backslashes than it takes to read them back."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
+from kanban_desktop.links.plane.rich_text.blocks import Block
 from kanban_desktop.links.plane.rich_text.characters import (
     BOLD,
     CODE,
@@ -110,3 +111,13 @@ def spelled(
             if is_plain or list(map(runs, paragraphs(markdown, references, is_cell=is_cell))) == [parts]:
                 return markdown, shown
     return markdown, shown
+
+
+def spelled_cell(texts: Sequence[Block], references: References) -> str:
+    """Its paragraphs share a line, so a mark that is harmless in one can pair with one in the next."""
+    markdown = (CELL_BREAK * 2).join(text.markdown for text in texts)
+    if len(texts) > 1:
+        parts = [runs(text.characters) for text in texts]
+        if list(map(runs, paragraphs(markdown, references, is_cell=True))) != parts:
+            return (CELL_BREAK * 2).join(_markdown(part, _ANY_SYNTAX, CELL_BREAK) for part in parts)
+    return markdown
