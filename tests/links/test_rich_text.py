@@ -68,7 +68,8 @@ def stored(markdown):
 RICH = "".join(
     [
         "<div><h2 class='editor-heading-block' data-id=\"h\">Description</h2>",
-        f'<p style="text-align: center" data-id="p1">Ask {ADA} before <strong>wiping </strong><u>stale rows</u>',
+        f'<p style="text-align: center" data-id="p1">Ask {ADA} before <strong>wiping </strong>',
+        "<u>stale rows</u>",
         f" {red('from &quot;prod&quot;')}&nbsp; in __init__.py {EMOJI}<br>via <code>a_b*c</code></p>",
         "<p></p>",
         tasks(task(p("Dump schema"), True), task(p("Restore") + "<ol start=3><li><p>nested</p></li></ol>")),
@@ -81,7 +82,8 @@ RICH = "".join(
         ),
         '<div data-block-type="callout-component" data-emoji-unicode="128161"><p>Careful here</p></div>',
         RULE,
-        '<blockquote><p><a href="https://example.com/?a=1&amp;b=2" class="k">quoted</a></p></blockquote></div>',
+        '<blockquote><p><a href="https://example.com/?a=1&amp;b=2" class="k">quoted</a></p>',
+        "</blockquote></div>",
     ]
 )
 
@@ -116,7 +118,10 @@ def test_another_spelling_of_the_same_markdown_is_no_edit():
 
 @pytest.mark.parametrize(
     "word",
-    "Description Ask before wiping stale prod via Dump Restore nested size None wide upper lower Careful quoted".split(),  # noqa: SIM905
+    [
+        *("Description", "Ask", "before", "wiping", "stale", "prod", "via", "Dump", "Restore", "nested"),
+        *("size", "None", "wide", "upper", "lower", "Careful", "quoted"),
+    ],
 )
 def test_changing_a_word_changes_only_that_word(word):
     assert after(RICH, word, "other") == RICH.replace(word, "other", 1)
@@ -124,7 +129,18 @@ def test_changing_a_word_changes_only_that_word(word):
 
 @pytest.mark.parametrize(
     "text",
-    ["__init__.py", "a_b_c", "2 * 3", "2*3*4", "*", "<T>", "List<String>", "src/**/*.py", r"C:\tmp\.git", "a[0]"],
+    [
+        "__init__.py",
+        "a_b_c",
+        "2 * 3",
+        "2*3*4",
+        "*",
+        "<T>",
+        "List<String>",
+        "src/**/*.py",
+        r"C:\tmp\.git",
+        "a[0]",
+    ],
 )
 def test_code_like_text_needs_no_backslash(text):
     html = p(f"see {escape(text)} now")
@@ -133,8 +149,30 @@ def test_code_like_text_needs_no_backslash(text):
 
 
 LITERALS = [
-    *("1. one", "2) two", "- dash", "+ plus", "# hash", "> angle", "---", "===", "***", "```", "~~~", "a | b"),
-    *("*stars*", "**twice**", "_under_", "`ticks`", "~~tildes~~", "[a](https://example.com)", "[x] box", "[1]: x"),
+    *(
+        "1. one",
+        "2) two",
+        "- dash",
+        "+ plus",
+        "# hash",
+        "> angle",
+        "---",
+        "===",
+        "***",
+        "```",
+        "~~~",
+        "a | b",
+    ),
+    *(
+        "*stars*",
+        "**twice**",
+        "_under_",
+        "`ticks`",
+        "~~tildes~~",
+        "[a](https://example.com)",
+        "[x] box",
+        "[1]: x",
+    ),
     *("&amp;", "<br>", "<https://example.com>", "<std::string>", "\\*", "end\\", "|-|", "C #", "!", SHOT),
 ]
 
@@ -202,7 +240,9 @@ def test_a_block_that_is_moved_and_edited_keeps_its_attributes():
 
 
 def test_an_item_that_is_indented_keeps_its_source():
-    html = edited(f"<ul><li>{ONE}</li><li id=2>{TWO}</li></ul>", "- one is a word\n  - two is a word", CONTEXT)
+    html = edited(
+        f"<ul><li>{ONE}</li><li id=2>{TWO}</li></ul>", "- one is a word\n  - two is a word", CONTEXT
+    )
     assert re.sub("<ul [^>]*>", "<ul>", html) == f"<ul><li>{ONE}<ul><li id=2>{TWO}</li></ul></li></ul>"
 
 
@@ -251,7 +291,11 @@ def new_cell(text):
         ("\n|  | b2 |", "", [td("tall", ' rowspan="1"') + td("b1")]),
         ("| tall | b1 |\n", "", [new_cell("") + td("b2")]),
         ("|  | b2", "| a2 | b2", [td("tall", ' rowspan="1"') + td("b1"), new_cell("a2") + td("b2")]),
-        ("b2 |", "b2 |\n| c | |", [td("tall", ' rowspan="2"') + td("b1"), td("b2"), new_cell("c") + new_cell("")]),
+        (
+            "b2 |",
+            "b2 |\n| c | |",
+            [td("tall", ' rowspan="2"') + td("b1"), td("b2"), new_cell("c") + new_cell("")],
+        ),
     ],
 )
 def test_a_table_with_merged_cells_keeps_its_shape(old, new, rows):
@@ -337,7 +381,9 @@ def test_deep_html_is_read_and_edited(tag):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize(("head", "piece"), [("", "<p>filler</p>"), ("<pre>", "a &amp; b\n"), ("<ul>", "<li>x</li>")])
+@pytest.mark.parametrize(
+    ("head", "piece"), [("", "<p>filler</p>"), ("<pre>", "a &amp; b\n"), ("<ul>", "<li>x</li>")]
+)
 def test_the_tail_of_a_long_description_is_never_lost(head, piece):
     tail = piece * 50_000 + "<p>tail</p></div>"
     html = f"<div><p>first</p>{head}{tail}"
@@ -371,7 +417,11 @@ def test_criteria_are_found_as_people_type_them(heading, items, gap):
 
 @pytest.mark.parametrize(
     "markdown",
-    ["```\n## Acceptance criteria\n- a\n```", "The acceptance criteria are vague\n\n- a", "> Acceptance criteria\n> - a"],
+    [
+        "```\n## Acceptance criteria\n- a\n```",
+        "The acceptance criteria are vague\n\n- a",
+        "> Acceptance criteria\n> - a",
+    ],
 )
 def test_a_mere_mention_of_criteria_is_no_section(markdown):
     assert split(markdown) == (markdown, "")
@@ -394,7 +444,9 @@ def test_the_heading_goes_with_the_last_criterion():
 def test_an_empty_section_is_kept_and_filled():
     like = "a\n\n### Acceptance criteria\n\n### Notes"
     assert join("b\n\n### Notes", "", like=like) == "b" + like[1:]
-    assert join(split(like)[0], "- [ ] c", like=like) == "a\n\n### Acceptance criteria\n\n- [ ] c\n\n### Notes"
+    assert (
+        join(split(like)[0], "- [ ] c", like=like) == "a\n\n### Acceptance criteria\n\n- [ ] c\n\n### Notes"
+    )
 
 
 def test_ticking_a_criterion_changes_only_its_item():

@@ -144,9 +144,7 @@ def without_at_edges(
 
 def tidied(characters: Iterable[Character], *, is_one_line: bool = False) -> list[Character]:
     """With the white space that Markdown cannot hold hidden: at an edge, repeated, or beside a break."""
-    result = [
-        one._replace(text=" ") if is_one_line and one.text == "\n" else one for one in characters
-    ]
+    result = [one._replace(text=" ") if is_one_line and one.text == "\n" else one for one in characters]
     result = [one._replace(style=one.style - {CODE}) if one.text == "\n" else one for one in result]
     if effects := {effect for one in result for effect in one.style}:
         result = without_at_edges(result, effects, r"\s")

@@ -15,9 +15,7 @@ _HEADING = re.compile(r"[\W\d_]*acceptance\s+criteri(?:a|on)[\W_]*", re.IGNORECA
 _BOLD_LINE = re.compile(r"\*\*[^*]+\*\*:?\s*")
 _TASK = re.compile(r"^\s*(?:[-*+]|\d+[.)])\s+\[[ xX]\]", re.MULTILINE)
 # `model.criteria` also takes these for boxes: `[ ] text` with no bullet, `[]`, and no space after it.
-_LOOSE_BOX = re.compile(
-    r"^([ \t]*)((?:[-*+]|\d+[.)])[ \t]+)?\[([ xX]?)\](?!\()[^\S\n]*(?=\S)", re.MULTILINE
-)
+_LOOSE_BOX = re.compile(r"^([ \t]*)((?:[-*+]|\d+[.)])[ \t]+)?\[([ xX]?)\](?!\()[^\S\n]*(?=\S)", re.MULTILINE)
 _LISTS = ("bullet_list_open", "ordered_list_open")
 
 
@@ -50,7 +48,9 @@ def _end(lines: list[str], start: int, following: list[_TopBlock]) -> int:
     end, has_list = start, False
     for block in following:
         first = lines[block.lines.start]
-        is_heading = block.type in ("heading_open", "hr") or _BOLD_LINE.fullmatch(first) or first == CUT_NOTICE
+        is_heading = (
+            block.type in ("heading_open", "hr") or _BOLD_LINE.fullmatch(first) or first == CUT_NOTICE
+        )
         if is_heading or _HEADING.fullmatch(first) or (has_list and block.type not in _LISTS):
             break
         end, has_list = block.lines.stop, block.type in _LISTS

@@ -143,7 +143,9 @@ class _Edit:
         is_typed_into = blank and old.kind == Kind.CELL
         html = self._text(Block(Kind.PARAGRAPH, spot), first) if is_typed_into else self._written(first)
         html += "".join(map(self._written, rest))
-        return self._html[old.node.inner_start : spot.start] + html + self._html[spot.end : old.node.inner_end]
+        return (
+            self._html[old.node.inner_start : spot.start] + html + self._html[spot.end : old.node.inner_end]
+        )
 
     def _children(self, old: Block, new: Block) -> str:
         if not old.children:
@@ -193,7 +195,9 @@ class _Edit:
                 start_tag = with_attribute(start_tag, "data-checked", "true" if new.is_ticked else "false")
             if checkbox:
                 box = self._start_tag(checkbox)
-                content = content.replace(box, with_attribute(box, "checked", "" if new.is_ticked else None), 1)
+                content = content.replace(
+                    box, with_attribute(box, "checked", "" if new.is_ticked else None), 1
+                )
         return start_tag + content + self._end_tag(old.node)
 
     def _retyped_item(self, old: Block, new: Block) -> str:

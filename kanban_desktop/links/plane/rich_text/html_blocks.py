@@ -133,7 +133,9 @@ class Ticket:
         for child in node.children:
             if child.tag in ("ul", "ol"):
                 yield from self._items(child, depth)
-            elif blocks := self._blocks(child.children if child.tag == "li" else [child], depth, is_cell=False):
+            elif blocks := self._blocks(
+                child.children if child.tag == "li" else [child], depth, is_cell=False
+            ):
                 yield Block(Kind.ITEM, child, blocks, is_ticked=_tick(child))
 
     def _list(self, node: Node, depth: int) -> list[Block]:
@@ -162,7 +164,9 @@ class Ticket:
                 if len(grid) + height * width > most_places:
                     return None
                 block = Block(Kind.CELL, cell)
-                for place in ((top + down, left + across) for down in range(height) for across in range(width)):
+                for place in (
+                    (top + down, left + across) for down in range(height) for across in range(width)
+                ):
                     grid[place] = Block(Kind.CELL, merged_into=block)
                 grid[top, left] = block
                 left += width

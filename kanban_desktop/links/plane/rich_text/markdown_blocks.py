@@ -41,7 +41,9 @@ def _add_text(parent: Block, opening: "Token", text: str, references: References
         parent.is_ticked = box[1] != " "
         text = text[box.end() :]
     for characters in paragraphs(text, references, is_cell=parent.kind == Kind.CELL):
-        parent.children.append(Block(Kind.HEADING if level else Kind.PARAGRAPH, characters=characters, number=level))
+        parent.children.append(
+            Block(Kind.HEADING if level else Kind.PARAGRAPH, characters=characters, number=level)
+        )
 
 
 def _finish(container: Block) -> None:

@@ -53,7 +53,9 @@ def _kept(old: Sequence[Character], new: Sequence[Character]) -> list[tuple[int,
     while True:
         old_of = {right: left for left, right in new_of.items()}
         broken = {at for unit in old_units if not _is_whole(unit, new_of) for at in unit if at in new_of}
-        broken |= {old_of[at] for unit in new_units if not _is_whole(unit, old_of) for at in unit if at in old_of}
+        broken |= {
+            old_of[at] for unit in new_units if not _is_whole(unit, old_of) for at in unit if at in old_of
+        }
         if not broken:
             return sorted(new_of.items())
         for at in broken:
@@ -74,7 +76,11 @@ class _Marker:
         """Those of `model`, changed as little as gives the style."""
         # A space beside bold text is often bold on the ticket, though not on the card.
         shown = model.style if model.text.strip() else {mark.effect for mark in model.marks}
-        marks = [mark for mark in model.marks if mark.effect in style or not mark.effect or mark.effect not in shown]
+        marks = [
+            mark
+            for mark in model.marks
+            if mark.effect in style or not mark.effect or mark.effect not in shown
+        ]
         running = {mark.effect: mark for mark in previous.marks}
         order = list(running)
         missing = style - {mark.effect for mark in marks} - {PICTURE}

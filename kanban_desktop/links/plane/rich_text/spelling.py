@@ -87,7 +87,7 @@ def _markdown(parts: list[tuple[str, Style]], escaped: re.Pattern[str] | None, l
 
 
 def _ever_plainer(characters: list[Character]) -> Iterator[list[Character]]:
-    """Markdown cannot say all that HTML can, such as bold within a word. The ticket keeps what is left out."""
+    """Markdown cannot say all that HTML can, such as bold within a word. The ticket keeps the rest."""
     yield characters
     yield without_at_edges(characters, _DELIMITERS, r"[\W_]")
     for kept in ({"strong", "a", "code", "img"}, {"a", "code", "img"}, {"img"}):

@@ -37,7 +37,9 @@ class TableEdit:
             for column, old_column in self.old_column_of.items()
         }
         self._filled = {
-            cell for cell, (row, column) in self._places.items() if new.children[row].children[column].children
+            cell
+            for cell, (row, column) in self._places.items()
+            if new.children[row].children[column].children
         }
         cells = [cell for row in old.children for cell in row.children]
         unwritten = [cell for cell in cells if not cell.node.tag]
