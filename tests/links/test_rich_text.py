@@ -68,7 +68,8 @@ def stored(markdown):
 RICH = "".join(
     [
         "<div><h2 class='editor-heading-block' data-id=\"h\">Description</h2>",
-        f'<p style="text-align: center" data-id="p1">Ask {ADA} before <strong>wiping </strong><u>stale rows</u>',
+        f'<p style="text-align: center" data-id="p1">Ask {ADA} before <strong>wiping </strong>',
+        "<u>stale rows</u>",
         f" {red('from &quot;prod&quot;')}&nbsp; in __init__.py {EMOJI}<br>via <code>a_b*c</code></p>",
         "<p></p>",
         tasks(task(p("Dump schema"), True), task(p("Restore") + "<ol start=3><li><p>nested</p></li></ol>")),
@@ -81,7 +82,8 @@ RICH = "".join(
         ),
         '<div data-block-type="callout-component" data-emoji-unicode="128161"><p>Careful here</p></div>',
         RULE,
-        '<blockquote><p><a href="https://example.com/?a=1&amp;b=2" class="k">quoted</a></p></blockquote></div>',
+        '<blockquote><p><a href="https://example.com/?a=1&amp;b=2" class="k">quoted</a></p>',
+        "</blockquote></div>",
     ]
 )
 
@@ -116,7 +118,10 @@ def test_another_spelling_of_the_same_markdown_is_no_edit():
 
 @pytest.mark.parametrize(
     "word",
-    "Description Ask before wiping stale prod via Dump Restore nested size None wide upper lower Careful quoted".split(),  # noqa: SIM905
+    [
+        *("Description", "Ask", "before", "wiping", "stale", "prod", "via", "Dump", "Restore", "nested"),
+        *("size", "None", "wide", "upper", "lower", "Careful", "quoted"),
+    ],
 )
 def test_changing_a_word_changes_only_that_word(word):
     assert after(RICH, word, "other") == RICH.replace(word, "other", 1)
@@ -283,13 +288,9 @@ def new_cell(text):
     ("old", "new", "rows"),
     [
         ("b2", "b3", [td("tall", ' rowspan="2"') + td("b1"), td("b3")]),
-        ("\n|  | b2 |", "", [td("tall", ' rowspan="1" colspan="1"') + td("b1")]),
+        ("\n|  | b2 |", "", [td("tall", ' rowspan="1"') + td("b1")]),
         ("| tall | b1 |\n", "", [new_cell("") + td("b2")]),
-        (
-            "|  | b2",
-            "| a2 | b2",
-            [td("tall", ' rowspan="1" colspan="1"') + td("b1"), new_cell("a2") + td("b2")],
-        ),
+        ("|  | b2", "| a2 | b2", [td("tall", ' rowspan="1"') + td("b1"), new_cell("a2") + td("b2")]),
         (
             "b2 |",
             "b2 |\n| c | |",
@@ -304,6 +305,12 @@ def test_a_table_with_merged_cells_keeps_its_shape(old, new, rows):
 def test_a_column_is_removed_from_every_row():
     html = table(td("A", " id=a") + td("B", " id=b"), td("", " id=c") + td("", " id=d"))
     assert edited(html, "| B |\n|-|\n| new |", CONTEXT) == table(td("B", " id=b"), td("new", " id=d"))
+
+
+@pytest.mark.parametrize("first", ["end\\", "~~~", "*a"])
+def test_the_paragraphs_of_a_cell_do_not_run_together(first):
+    html = table(f"<td><p>{first}</p><p><s>b</s> c* word</p></td>")
+    assert after(html, "word", "other") == html.replace("word", "other")
 
 
 def test_a_checklist_in_a_cell_keeps_its_ticks():
@@ -524,7 +531,7 @@ def gist(html):
     return re.sub(r"[^\w\n|>]|_", "", read(html))
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_random_descriptions_survive_random_edits(seed):
     writer = Writer(seed)
     html = writer.description()

@@ -167,7 +167,9 @@ class PlaneConnector(Connector):
         item, names = ticket.source, set(changes)
         body = self._body(item["project"], changes)
         if names & _TEXTS:
-            body["description_html"] = self._texts.edited(ticket.id, item["description_html"], changes)
+            html = self._texts.edited(ticket.id, item["description_html"], changes)
+            # Plane cleans whatever it is sent, even if that is what it has.
+            body |= {} if html == item["description_html"] else {"description_html": html}
             names |= _TEXTS
         # These are replaced whole, and the rate limit may have put a minute between the reading and now.
         if replaced := body.keys() & {"description_html", "labels"}:
