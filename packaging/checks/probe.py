@@ -11,7 +11,6 @@ os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
 import keyring.backend
 import qasync
-from bs4 import BeautifulSoup
 from pygments.lexers import get_lexer_for_filename
 from PySide6.QtCore import QLibraryInfo, QTranslator
 from PySide6.QtWidgets import QApplication
@@ -28,7 +27,6 @@ for module in pkgutil.walk_packages(kanban_desktop.__path__, "kanban_desktop."):
 assert "kanban_desktop.links.plane.api" in sys.modules
 
 assert [get_lexer_for_filename(name).name for name in ("a.rs", "a.ts")] == ["Rust", "TypeScript"]
-assert BeautifulSoup("<b>bold</b>", "html.parser").select_one("b").text == "bold"
 keyring.backend._load_plugins()
 backends = {one.__module__.rpartition(".")[2] for one in keyring.backend.KeyringBackend._classes}
 assert backends >= {"SecretService", "kwallet", "macOS", "Windows"}, backends

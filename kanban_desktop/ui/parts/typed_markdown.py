@@ -8,23 +8,16 @@ from itertools import pairwise
 
 from markdown_it import MarkdownIt
 
+from kanban_desktop.model.code_like import CODE_LIKE
+
 # A break within a paragraph. Markdown's own would start a new one in Qt, and in a list a new item.
 LINE_BREAK = "\u2028"
 # The spaces let emphasis and links begin and end at a break. They are to go once the text is read.
 PADDED_BREAK = f" {LINE_BREAK} "
 _BLOCKS = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline")
 _WORDS = re.compile(
-    r"""
-    (?P<ticks>`+).+?(?P=ticks) | \]\([^)\s]*\) | https?://\S+
-    | (?P<code_like>
-        __[A-Za-z]\w*__             # __init__
-        | (?<=\w)\*+(?=\w)          # 2*3*4
-        | (?<=/)\*+(?=[/.])         # src/**/*.py
-        | (?<=\w)\\(?=\.\w)         # me\.config
-        | (?<!\S)\\\\(?=\w)         # \\server
-    )
-    """,
-    re.VERBOSE | re.ASCII,
+    rf"(?P<ticks>`+).+?(?P=ticks) | \]\([^)\s]*\) | https?://\S+ | (?P<code_like>{CODE_LIKE.pattern})",
+    CODE_LIKE.flags,
 )
 _INDENTED = re.compile(r"\n(  |\t)")
 

@@ -18,6 +18,7 @@ from kanban_desktop.links.plane.rich_text.characters import (
 )
 from kanban_desktop.links.plane.rich_text.references import References
 from kanban_desktop.links.plane.rich_text.source import as_text
+from kanban_desktop.model.code_like import CODE_LIKE
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -26,10 +27,6 @@ if TYPE_CHECKING:
 
 # A row of a table is one line, so there this stands for a break, and two of them for a new paragraph.
 CELL_BREAK = "<br>"
-# The same as in `ui.parts.typed_markdown`, which shows a card.
-_CODE_LIKE = re.compile(
-    r"__[A-Za-z]\w*__|(?<=\w)\*+(?=\w)|(?<=/)\*+(?=[/.])|(?<=\w)\\(?=\.\w)|(?<!\S)\\\\(?=\w)", re.ASCII
-)
 _CELL_BREAK = re.compile("<br ?/?>")
 
 
@@ -39,7 +36,7 @@ def _own_syntax(state: "StateInline", silent: bool) -> bool:
         kind, (content, end) = "picture", picture
     elif state.env["is_cell"] and (found := _CELL_BREAK.match(state.src, state.pos)):
         kind, content, end = "softbreak", "", found.end()
-    elif found := _CODE_LIKE.match(state.src, state.pos):
+    elif found := CODE_LIKE.match(state.src, state.pos):
         kind, content, end = "text", found[0], found.end()
     else:
         return False
