@@ -9,7 +9,7 @@ import frontmatter
 
 from kanban_desktop.imports import source_files
 from kanban_desktop.imports.drafts import CardDraft, DraftNote, ImportBatch, ImportKind, check_count, folded
-from kanban_desktop.model import criteria
+from kanban_desktop.model import criteria, spaces
 from kanban_desktop.model.errors import BoardError, UnreadableError, UsageError
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import block, counted, some
@@ -47,9 +47,9 @@ def _sections(body: str) -> Iterator[tuple[str, str]]:
     for line in body.split("\n"):
         if marker := _MARKER.fullmatch(line):
             depth, fence = max(0, depth + (1 if marker[1] == "BEGIN" else -1)), ""
-        elif line.startswith("## ") and not (depth or fence):
+        elif (plain := spaces.plain_markdown(line)).startswith("## ") and not (depth or fence):
             yield heading, block("\n".join(lines))
-            heading, lines = line[3:].strip(), []
+            heading, lines = plain[3:].strip(), []
         else:
             if (mark := _FENCE.match(line)) and fence in ("", mark[1]):
                 fence = "" if fence else mark[1]

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from kanban_desktop.model import spaces
 from kanban_desktop.model.errors import ConflictError
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import one_line, quoted, trimmed
 
 _BULLET = r"(?:[-*+]|\d+[.)])[ \t]+"
-_BOXED = re.compile(rf"(?P<lead>[ \t]*(?:{_BULLET})?)\[(?P<tick>[ xX]?)\](?!\()[ \t]*(?P<text>\S.*)")
-_PLAIN = re.compile(rf"(?P<lead>{_BULLET})(?P<tick>)(?!\[[ xX]?\]\s*$)(?P<text>\S.*)")
+_BOXED = re.compile(rf"(?P<lead>[ \t]*(?:{_BULLET})?)\[ *(?:(?P<tick>[xX]) *)?\](?!\()[ \t]*(?P<text>\S.*)")
+_PLAIN = re.compile(rf"(?P<lead>{_BULLET})(?P<tick>)(?!\[ *(?:[xX] *)?\]\s*$)(?P<text>\S.*)")
 
 
 class Criterion(NamedTuple):
@@ -18,13 +19,19 @@ class Criterion(NamedTuple):
     done: bool
 
 
+def worded(text: str) -> str:
+    """A criterion's text as it is stored and compared."""
+    return spaces.plain(one_line(text))
+
+
 def _list_end(lines: list[str]) -> int:
     """A heading of the person's own, such as `## Notes`, ends the list."""
-    return next((number for number, line in enumerate(lines) if line.startswith("## ")), len(lines))
+    plain = map(spaces.plain_markdown, lines)
+    return next((number for number, line in enumerate(plain) if line.startswith("## ")), len(lines))
 
 
 def _items(lines: list[str]) -> Iterator[tuple[int, re.Match[str]]]:
-    for number, line in enumerate(lines[: _list_end(lines)]):
+    for number, line in enumerate(map(spaces.plain_markdown, lines[: _list_end(lines)])):
         if item := _BOXED.fullmatch(line) or _PLAIN.fullmatch(line):
             yield number, item
 
@@ -40,7 +47,16 @@ def listed(section: str) -> tuple[Criterion, ...]:
 def has_any(section: str) -> bool:
     """Prose counts. An empty box, and whatever stands under a later heading, do not."""
     lines = section.split("\n")
-    return any(line.strip("-*+[] xX\t") for line in lines[: _list_end(lines)]) or bool(listed(section))
+    plain = map(spaces.plain_markdown, lines[: _list_end(lines)])
+    return any(line.strip("-*+[] xX\t") for line in plain) or bool(listed(section))
+
+
+def with_plain_spaces(section: str) -> str:
+    """MWNN Kanban finds a criterion only if its bullet and box have plain spaces."""
+    lines = section.split("\n")
+    for number, item in list(_items(lines)):
+        lines[number] = item[0]
+    return "\n".join(lines)
 
 
 def remarks(section: str) -> str:
@@ -55,7 +71,7 @@ def added(section: str, texts: Iterable[str]) -> str:
     end = _list_end(lines)
     while end and not lines[end - 1].strip():
         end -= 1
-    lines[end:end] = [f"- [ ] {text}" for text in map(one_line, texts) if text]
+    lines[end:end] = [f"- [ ] {text}" for text in map(worded, texts) if text]
     return trimmed("\n".join(lines))
 
 
@@ -63,7 +79,7 @@ def _find(lines: list[str], number: int, text: str) -> tuple[int, re.Match[str]]
     """The criterion with this text: the `number`th, unless the list has shifted since it was read."""
     items = list(_items(lines))
     for line, item in [*items[number - 1 : number], *items]:
-        if _criterion(item).text == text:
+        if _criterion(item).text == spaces.plain(text):
             return line, item
     raise ConflictError(Message("The criterion {text} has been changed or removed.", text=quoted(text)))
 
@@ -73,7 +89,7 @@ def changed(section: str, number: int, text: str, *, done: bool | None = None, t
     lines = section.split("\n")
     line, item = _find(lines, number, text)
     old = _criterion(item)
-    new = Criterion(old.text if to is None else one_line(to), old.done if done is None else done)
+    new = Criterion(old.text if to is None else worded(to), old.done if done is None else done)
     if not new.text:
         del lines[line]
     elif new != old:

@@ -15,7 +15,7 @@ from kanban_desktop.model.handoff import HandoffKind
 from kanban_desktop.model.lease import Claim
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.status_line import waits_for
-from kanban_desktop.model.text import block, one_line, quoted
+from kanban_desktop.model.text import block, quoted
 from kanban_desktop.model.vocabulary import ActorKind, Role, Status
 from kanban_desktop.ops import lease_rules, lost_claims, placement
 from kanban_desktop.ops.cards import Id
@@ -134,7 +134,7 @@ def renew(tx: "Transaction", ttl: str | None = None) -> None:
 
 def _numbers(section: str, name: str, *, done: bool) -> list[int]:
     """The criteria that `name` means: by text, else by number, else as a list with commas."""
-    items, name = list(enumerate(criteria.listed(section), 1)), one_line(name)
+    items, name = list(enumerate(criteria.listed(section), 1)), criteria.worded(name)
     same = [(number, item) for number, item in items if item.text == name]
     same = same or [(n, item) for n, item in items if name.casefold() in (item.text.casefold(), str(n))]
     if not same and "," in name:

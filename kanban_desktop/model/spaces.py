@@ -1,0 +1,33 @@
+"""Spaces that look like plain ones, or like nothing. Pasted text and some keyboards bring them."""
+
+import re
+
+# Both are the inside of a regular expression's [].
+WIDE = "\xa0\u1680\u2000-\u200a\u202f\u205f\u3000"
+INVISIBLE = "\u180e\u200b-\u200f\u2060\ufeff"
+# Joiners and direction marks mean something among letters, as in emoji and Persian.
+_MEANINGLESS = re.compile("[\u180e\u200b\u2060\ufeff]")
+_WIDE = re.compile(f"[{WIDE}]")
+_INVISIBLE = re.compile(f"[{INVISIBLE}]")
+_EDGE = " \t\u200c\u200d\u200e\u200f"
+_MARKUP = re.compile(rf"[ \t{INVISIBLE}]*(?:[-*+]|\d+[.)]|#+)?[ \t{INVISIBLE}]*(?:\[[ xX{INVISIBLE}]*\])?")
+_GAP = re.compile(rf"(?<=[-*+.)#])[{INVISIBLE}]+(?! )")
+
+
+def plain(text: str) -> str:
+    """One line's words as they would be if typed with the space bar, with no space at either end."""
+    if text.isascii():
+        return text
+    cleaned = _MEANINGLESS.sub("", _WIDE.sub(" ", text)).strip(_EDGE)
+    return text if cleaned == text else cleaned
+
+
+def plain_markdown(line: str) -> str:
+    """The same for a line of Markdown. It keeps its indentation, and a gap after its bullet or `#`."""
+    if line.isascii():
+        return line
+    line = _WIDE.sub(" ", line)
+    markup = found[0] if (found := _MARKUP.match(line)) else ""
+    words = line[len(markup) :]
+    gap = " " if markup.endswith("]") and not words.startswith("(") else ""
+    return (_INVISIBLE.sub("", _GAP.sub(" ", markup)) + gap + plain(words).strip()).rstrip()
