@@ -15,7 +15,7 @@ from kanban_desktop.cli import board_lookup, output, reply_texts
 from kanban_desktop.cli.signals import on_signals
 from kanban_desktop.imports import column_mapping, import_operations, source_files, sources
 from kanban_desktop.imports.card_builder import BuiltCard
-from kanban_desktop.imports.drafts import ImportBatch, ImportKind
+from kanban_desktop.imports.drafts import TABLE_KINDS, ImportBatch, ImportKind
 from kanban_desktop.imports.sources import ImportSource
 from kanban_desktop.model import criteria
 from kanban_desktop.model.card import short_id
@@ -26,13 +26,14 @@ from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.history import journal_export
 
 _CARDS_SHOWN = 50
-# The options that only one kind of source takes.
-_KIND_OF_OPTION = {
-    "map": ImportKind.CSV,
-    "agent": ImportKind.TEXT,
-    "again": ImportKind.TEXT,
-    "closed": ImportKind.GITHUB,
-    "keep_project": ImportKind.JOURNAL,
+# The options that only some kinds of source take.
+_KINDS_OF_OPTION = {
+    "map": TABLE_KINDS,
+    "dates": TABLE_KINDS,
+    "agent": (ImportKind.TEXT,),
+    "again": (ImportKind.TEXT,),
+    "closed": (ImportKind.GITHUB, ImportKind.TRELLO),
+    "keep_project": (ImportKind.JOURNAL,),
 }
 
 
@@ -45,12 +46,20 @@ def _source(options: Namespace, project: Path) -> ImportSource:
     content = source_files.from_stream("standard input", sys.stdin.buffer) if is_piped else None
     corrections = column_mapping.corrections_in(options.map)
     given = ImportSource(
-        options.source, options.kind, content, corrections, options.closed, options.agent, options.again
+        options.source,
+        options.kind,
+        content,
+        corrections,
+        options.closed,
+        options.agent,
+        options.again,
+        options.dates,
     )
     source = sources.with_kind_detected(given, project)
-    for name, kind in _KIND_OF_OPTION.items():
-        if getattr(options, name) and source.kind != kind:
-            raise UsageError(f"--{name.replace('_', '-')} is for {kind}, and this source is {source.kind}.")
+    for name, kinds in _KINDS_OF_OPTION.items():
+        if getattr(options, name) and source.kind not in kinds:
+            flag = name.replace("_", "-")
+            raise UsageError(f"--{flag} is for {' or '.join(kinds)}, and this source is {source.kind}.")
     return source
 
 
@@ -105,8 +114,12 @@ def _lines(found: dict[str, Any]) -> Iterator[str]:
     yield f"{added} from {found['source']}.{before}"
     if found["mapping"]:
         yield "Read " + ", ".join(f"{field}={heading}" for field, heading in found["mapping"].items())
-        if rest := [one for one in found["headings"] if one not in found["mapping"].values()]:
+        if found["tracker"]:
+            yield f"It is {found['tracker'].title()}'s export. `--map FIELD=HEADING` corrects a field."
+        elif rest := [one for one in found["headings"] if one not in found["mapping"].values()]:
             yield f"Into Activity: {', '.join(rest)}. `--map FIELD=HEADING` corrects this."
+    if found["added_columns"]:
+        yield f"New columns: {', '.join(found['added_columns'])}"
     for card in cards[:_CARDS_SHOWN]:
         needed = ", ".join(map(short_id, card["depends_on"]))
         waits = f"  (waits for {needed})" if needed else ""
@@ -135,6 +148,8 @@ def _add_cards(options: Namespace, board: Board, source: ImportSource) -> None:
         "cards": [_record(one, preview.columns) for one in new],
         "headings": batch.headings,
         "mapping": batch.mapping,
+        "tracker": batch.tracker or None,
+        "added_columns": preview.added_columns,
         "warnings": preview.warnings,
         "dry_run": options.dry_run,
     }
@@ -142,7 +157,7 @@ def _add_cards(options: Namespace, board: Board, source: ImportSource) -> None:
 
 
 def _take_back(options: Namespace, board: Board) -> None:
-    if options.source or options.kind or any(getattr(options, name) for name in _KIND_OF_OPTION):
+    if options.source or options.kind or any(getattr(options, name) for name in _KINDS_OF_OPTION):
         options.refuse("--undo takes the last import back, and needs no source")
     record = board.call(import_operations.last)
     if not options.dry_run:

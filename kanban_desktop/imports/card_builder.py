@@ -4,11 +4,13 @@ import json
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache, partial
 from typing import NamedTuple
 
-from kanban_desktop.imports.drafts import CardDraft, DraftNote, folded
-from kanban_desktop.imports.status_names import CANCELLED, PRIORITY_OF, ROLE_OF
-from kanban_desktop.model import activity
+from kanban_desktop.imports import list_columns, status_names
+from kanban_desktop.imports.drafts import CardDraft, DraftNote, StatusCategory
+from kanban_desktop.imports.markdown_links import link
+from kanban_desktop.model import activity, criteria
 from kanban_desktop.model.card import DEFAULT_PRIORITY, Assignee, Card
 from kanban_desktop.model.clock import read_moment
 from kanban_desktop.model.columns import Column, Columns
@@ -40,7 +42,7 @@ def _line(text: str) -> str:
 
 
 def _moment(text: str) -> int:
-    """Only an ISO date: 01/02/2026 is two different days, and a bare number may count anything."""
+    """Only an ISO date, which a reader makes of its source's. A bare number may count anything."""
     with suppress(UsageError):
         if "-" in text and 0 < (moment := read_moment(text.removesuffix(" UTC"))) < _YEAR_3000:
             return moment
@@ -54,20 +56,27 @@ class CardBuilder:
         """`origin` is the heading of each card's last entry in Activity."""
         self._origin = origin or f"Imported from {source}"
         self._columns, self._source, self._now = columns, source, now
-        self._titled = {folded(column.title): column for column in reversed(columns.all)}
+        self._own_column = cache(partial(list_columns.own_column, columns))
         self._default = columns.with_role(Role.BACKLOG) or columns.all[0]
         # What was not understood -> its values.
         self._odd: dict[str, list[str]] = defaultdict(list)
 
-    def _place(self, status: str) -> tuple[Column, bool]:
-        """With whether the card is cancelled."""
-        if column := self._titled.get(folded(status)):
-            return column, False
-        role = ROLE_OF.get(folded(status), "")
-        column = self._columns.with_role(Role.DONE if role == CANCELLED else role)
-        if status and not column:
-            self._odd["status"].append(status)
-        return column or self._default, bool(column) and role == CANCELLED
+    def _place(self, draft: CardDraft) -> tuple[Column, str]:
+        """With the source's word for why the card is cancelled, if it is."""
+        own, done = self._own_column(draft.status), self._columns.with_role(Role.DONE)
+        role = status_names.role_within(draft.status, draft.category)
+        is_over = draft.is_archived or draft.category in (StatusCategory.DONE, StatusCategory.CANCELLED)
+        is_dropped = draft.category is StatusCategory.CANCELLED
+        if own and not is_dropped and (self._columns.is_at_rest(own) or not is_over):
+            return own, ""
+        if done and role == status_names.CANCELLED:
+            return done, draft.cancelled_as or draft.status or "Cancelled"
+        if done and is_over:
+            return done, "" if role == Role.DONE else "Archived"
+        column = own or self._columns.with_role(role)
+        if draft.status and not column:
+            self._odd["status"].append(draft.status)
+        return column or self._default, ""
 
     def _title(self, draft: CardDraft, facts: list[tuple[str, str]]) -> str:
         if not (title := _line(draft.title)):
@@ -78,10 +87,10 @@ class CardBuilder:
         return shortened(title, _TITLE_LENGTH)
 
     def _priority(self, text: str, facts: list[tuple[str, str]]) -> int:
-        if text and folded(text) not in PRIORITY_OF:
+        if (priority := status_names.priority_of(text)) is None and text:
             self._odd["priority"].append(text)
             facts.append((Message("Priority"), text))
-        return PRIORITY_OF.get(folded(text), DEFAULT_PRIORITY)
+        return DEFAULT_PRIORITY if priority is None else priority
 
     def _date(self, name: str, text: str, facts: list[tuple[str, str]]) -> int:
         if not (moment := _moment(text)) and text:
@@ -99,12 +108,15 @@ class CardBuilder:
     def shape(self, draft: CardDraft, card_id: str, unlinked: list[tuple[str, str]]) -> BuiltCard:
         """`unlinked` are the dependencies and the parent that the card cannot have."""
         facts = [(Message("Id"), draft.key), (Message("Status"), draft.status), *unlinked, *draft.extras]
-        (column, is_cancelled), notes, plan = self._place(draft.status), list(draft.notes), _clean(draft.plan)
+        (column, cancelled_as), notes, plan = self._place(draft), list(draft.notes), _clean(draft.plan)
+        if draft.links:
+            listed = "\n".join(f"- {link(_line(name), _line(address))}" for name, address in draft.links)
+            notes.append(DraftNote(Message("Attachments"), listed))
         if len(plan.encode()) > plans.MAX_BYTES:
             notes, plan = [DraftNote(Message("Plan"), plan), *notes], ""
         created = self._date(Message("Created"), draft.created, facts) or self._now
         people = ", ".join(filter(None, (_line(name).removeprefix("@") for name in draft.assignees))).strip()
-        checks = ((_line(one.text), "x" if one.done else " ") for one in draft.criteria)
+        checks = ((criteria.worded(_line(one.text)), "x" if one.done else " ") for one in draft.criteria)
         card = Card(
             card_id,
             self._title(draft, facts),
@@ -114,7 +126,7 @@ class CardBuilder:
             updated_at=self._date(Message("Updated"), draft.updated, facts) or created,
             priority=self._priority(draft.priority, facts),
             labels=tuple(dict.fromkeys(filter(None, map(_line, draft.labels)))),
-            cancelled=_line(f"{draft.status} in {self._source}") if is_cancelled else "",
+            cancelled=_line(f"{cancelled_as} in {self._source}") if cancelled_as else "",
             description=_clean(draft.description),
             criteria="\n".join(f"- [{tick}] {text}" for text, tick in checks if text),
         )
@@ -147,7 +159,8 @@ class CardBuilder:
                 "The priority {names} is not known, so it is normal on {cards}.", names=names, cards=cards
             ),
             "date": Message(
-                "Only a date such as 2026-12-25 is read, so {names} stays as text in Activity.", names=names
+                "{names} is no date that can be read, such as 2026-12-25, so it stays as text in Activity.",
+                names=names,
             ),
             "title": Message(
                 "For want of a title, the description or the id names {cards}: {names}.",

@@ -1,5 +1,6 @@
 """Which card a draft is. Its id follows from its source and its key, so a second import finds it."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -22,6 +23,8 @@ class ImportRecord(NamedTuple):
     scope: str
     # The id of each card that was added, with its row's marks.
     cards: dict[str, str]
+    # The ids of the columns that were added.
+    columns: tuple[str, ...] = ()
 
 
 def records(folder: BoardFolder) -> list[ImportRecord]:
@@ -30,7 +33,10 @@ def records(folder: BoardFolder) -> list[ImportRecord]:
     )
     return [
         ImportRecord(
-            str(data.get("source")), str(data.get("scope")), {key: str(marks) for key, marks in cards.items()}
+            str(data.get("source")),
+            str(data.get("scope")),
+            {key: str(marks) for key, marks in cards.items()},
+            tuple(map(str, columns)) if isinstance(columns := data.get("columns"), list) else (),
         )
         for data in found
         if isinstance(cards := data.get("cards"), dict)
@@ -77,6 +83,7 @@ def scope_of(
     """A file is an earlier one if most of the keys that both have stand for the same rows.
 
     Its name only breaks a tie: exports are renamed, and unrelated ones are all called issues.csv.
+    A tracker's keys name their project, so its exports that share no key are parts of one source.
     """
     if batch.scope:
         return batch.scope
@@ -84,10 +91,14 @@ def scope_of(
     for record in (record for record in earlier if record.scope.startswith(f"{batch.kind}:")):
         rows[record.scope] |= record.cards
     named = {record.scope for record in earlier if record.source == batch.name}
-    best, most = f"{batch.kind}:{id_from(sorted(zip(keys, marks, strict=True)))}", 0
+    is_keyed = batch.tracker and all(re.fullmatch(r"\w+-\d+", key) for key in keys)
+    start = f"{batch.kind}:{batch.tracker}:" if is_keyed else f"{batch.kind}:"
+    best, most = start + id_from(sorted(zip(keys, marks, strict=True))), 0
     for scope, known in rows.items():
         pairs = ((known.get(card_id(scope, key)), mark) for key, mark in zip(keys, marks, strict=True))
         alike = [not set(old.split()).isdisjoint(new.split()) for old, new in pairs if old]
         if 2 * sum(alike) + (scope in named) > len(alike) and sum(alike) > most:
             best, most = scope, sum(alike)
+        elif is_keyed and scope.startswith(start) and not (alike or most):
+            best = scope
     return best

@@ -2,30 +2,47 @@
 
 from collections.abc import Mapping, Sequence
 
-from kanban_desktop.imports.drafts import folded
+from kanban_desktop.imports.drafts import folded, folded_names
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
 
+_JIRA_KEYS = (
+    "issue key, work item key, clave de incidencia, chave da item, chave do item, chave da pendência, "
+    "clé de ticket, vorgangsschlüssel, ключ проблемы, ключ задачи, 问题关键字, 事务密钥, 課題キー"
+)
+JIRA_KEYS = folded_names(_JIRA_KEYS)
 # For each field, the headings that other tools give it. The earlier one wins.
 _USUAL = {
     "title": "title, summary, task name, card name, issue title, task title, subject, name, task, issue, "
-    "item, 标题, 名称, 任务",
-    "id": "issue key, issue id, key, id, task id, card id, item id, identifier, number, no, #, 编号",
-    "description": "description, card description, body, details, content, desc, notes, 描述",
-    "status": "status, state, column, list name, list, section/column, section, stage, 状态",
-    "priority": "priority, prio, 优先级",
-    "labels": "labels, label, tags, tag, 标签",
-    "assignee": "assignee, assignees, assigned to, owner, members, 负责人",
-    "criteria": "acceptance criteria, criteria, checklist, 验收标准",
+    "item, 标题, 名称, 任务, resumen, resumo, résumé, zusammenfassung, тема, 概要, 摘要, 要約",
+    "id": f"{_JIRA_KEYS}, issue id, key, id, task id, card id, item id, identifier, number, no, #, 编号",
+    "description": "description, card description, body, details, content, desc, notes, 描述, descripción, "
+    "descrição, descriptif, beschreibung, описание, 説明",
+    "status": "status, state, column, list name, list, section/column, section, stage, 状态, estado, état, "
+    "etat, статус, ステータス",
+    "priority": "priority, prio, 优先级, prioridad, prioridade, priorité, priorität, приоритет, 優先度",
+    "labels": "labels, label, tags, tag, 标签, etiquetas, rótulos, categorias, étiquettes, stichwörter, "
+    "метки, ラベル",
+    "assignee": "assignee, assignees, assigned to, owner, members, 负责人, persona asignada, responsável, "
+    "personne assignée, responsable, bearbeiter, zugewiesene person, исполнитель, 经办人, 担当者",
+    "criteria": "acceptance criteria, criteria, checklist, 验收标准, criterios de aceptación, "
+    "critérios de aceitação, critérios de aceite, critères d'acceptation, akzeptanzkriterien, "
+    "критерии приемки",
     "depends_on": "depends on, dependencies, blocked by, blocked by (dependencies), predecessors, 依赖",
     "parent": "parent, parent issue, parent key, parent id, parent task, 父任务",
-    "created": "created, created at, created date, date created, created on, 创建时间",
-    "updated": "updated, updated at, updated date, last modified, modified, 更新时间",
+    "created": "created, created at, created date, date created, created on, 创建时间, creada, criado, "
+    "création, erstellt, создано, 创建日期, 已创建, 作成日",
+    "updated": "updated, updated at, updated date, last modified, modified, 更新时间, actualizada, "
+    "atualizado(a), atualizado, mise à jour, aktualisiert, обновлено, 已更新, 更新日",
 }
-_NAMES = {field: [folded(name) for name in names.split(", ")] for field, names in _USUAL.items()}
+_NAMES = {field: folded_names(names) for field, names in _USUAL.items()}
 FIELDS = tuple(_USUAL)
 KNOWN = frozenset(name for names in _NAMES.values() for name in names)
+
+
+def is_name_of(field: str, heading: str) -> bool:
+    return folded(heading) in _NAMES[field]
 
 
 def corrections_in(pairs: Sequence[str]) -> dict[str, str]:

@@ -8,10 +8,9 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from kanban_desktop.imports import column_mapping, source_files
-from kanban_desktop.imports.drafts import CardDraft, ImportBatch, ImportKind, check_count, folded
-from kanban_desktop.model import criteria
-from kanban_desktop.model.criteria import Criterion
+from kanban_desktop.imports import column_mapping, jira_reader, linear_reader, source_files
+from kanban_desktop.imports.drafts import ImportBatch, ImportKind, check_count, folded
+from kanban_desktop.imports.table import Table
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import block, counted, one_line, quoted, some
@@ -22,10 +21,9 @@ _DELIMITERS = "\x1f,;\t|"
 _DECLARED = re.compile(r'\s*"?sep=(.)"?[,;\t]*(?:\r\n|\r|\n)', re.IGNORECASE)
 _FENCE = re.compile(r"```\w*\s*")
 # How far down the headings are looked for, past a title or a comment.
-_TOP_ROWS, _TOP_CHARACTERS = 20, 100_000
-_MAX_COLUMNS = 2000
-# A table may repeat their heading for each value, as Jira's does.
-_LISTS = ("labels", "assignee", "depends_on", "criteria")
+_TOP_ROWS, _TOP_CHARACTERS = 20, 1_000_000
+# Jira adds a column for each comment, link and watcher of the issue that has the most.
+_MAX_COLUMNS = 20_000
 
 
 class _Layout(NamedTuple):
@@ -94,51 +92,42 @@ def looks_like_one(text: str) -> bool:
     return bool(_DECLARED.match(text) or (layout and "title" in column_mapping.mapped(layout.headings, {})))
 
 
-def _items(text: str) -> list[str]:
-    return [item for part in re.split(r"[,;\n]", text) if (item := part.strip())]
+def _tracker(headings: list[str], named: str) -> str:
+    if linear_reader.is_export(headings):
+        return ImportKind.LINEAR
+    if jira_reader.is_export(headings):
+        return ImportKind.JIRA
+    return "" if named == ImportKind.CSV else named
 
 
-def _criteria(text: str) -> list[Criterion]:
-    lines = filter(None, map(str.strip, text.split("\n")))
-    return [next(iter(criteria.listed(line)), Criterion(line, False)) for line in lines]
+def _mapping(headings: list[str], corrections: Mapping[str, str], tracker: str) -> dict[str, str]:
+    guesses = jira_reader.guesses(headings) if tracker == ImportKind.JIRA else {}
+    taken = set(map(folded, corrections.values()))
+    free = {field: heading for field, heading in guesses.items() if folded(heading) not in taken}
+    return column_mapping.mapped(headings, {**free, **corrections})
 
 
-def _draft(cells: list[str], names: list[str], places: Mapping[str, list[int]]) -> CardDraft:
-    cells = [block(cell).strip() for cell in cells]
-
-    def value(field: str) -> str:
-        return "\n".join(cells[at] for at in places.get(field, ()) if at < len(cells)).strip()
-
-    used = {at for taken in places.values() for at in taken}
-    return CardDraft(
-        key=value("id"),
-        title=value("title"),
-        description=value("description"),
-        criteria=_criteria(value("criteria")),
-        status=value("status"),
-        priority=value("priority"),
-        labels=_items(value("labels")),
-        assignees=_items(value("assignee")),
-        needs=_items(value("depends_on")),
-        parent=value("parent"),
-        created=value("created"),
-        updated=value("updated"),
-        extras=[
-            (names[at] if at < len(names) else f"Column {at + 1}", cell)
-            for at, cell in enumerate(cells)
-            if cell and at not in used
-        ],
-    )
+def _add_drafts(batch: ImportBatch, table: Table) -> None:
+    if batch.tracker == ImportKind.JIRA:
+        reader = jira_reader.JiraReader(table)
+        batch.drafts = reader.drafts()
+        batch.warnings += reader.warnings()
+    elif batch.tracker == ImportKind.LINEAR:
+        batch.drafts = linear_reader.drafts_of(table)
+    else:
+        for row in table.rows:
+            batch.drafts.append(draft := table.draft(row))
+            draft.extras += table.rest(row)
+    batch.warnings += table.dates.warnings()
+    batch.has_ambiguous_dates = table.dates.is_unsettled
 
 
-def _places(names: list[str], mapping: Mapping[str, str]) -> dict[str, list[int]]:
-    return {
-        field: [at for at, name in enumerate(names) if name == heading][: None if field in _LISTS else 1]
-        for field, heading in mapping.items()
-    }
-
-
-def read(content: source_files.SourceContent, corrections: Mapping[str, str]) -> ImportBatch:
+def read(
+    content: source_files.SourceContent,
+    corrections: Mapping[str, str],
+    kind: str = ImportKind.CSV,
+    date_order: str = "",
+) -> ImportBatch:
     """A refusal for want of a title has the `headings` and the `mapping`, so that it can be corrected."""
     batch = ImportBatch(ImportKind.CSV, content.name, [])
     if content.is_zip:
@@ -166,7 +155,8 @@ def read(content: source_files.SourceContent, corrections: Mapping[str, str]) ->
                 count=f"{_MAX_COLUMNS:,}",
             )
         )
-    batch.headings, batch.mapping = list(dict.fromkeys(names)), column_mapping.mapped(names, corrections)
+    batch.tracker = _tracker(names, kind)
+    batch.headings, batch.mapping = list(dict.fromkeys(names)), _mapping(names, corrections, batch.tracker)
     if "title" not in batch.mapping:
         raise UsageError(
             Message(
@@ -192,12 +182,13 @@ def read(content: source_files.SourceContent, corrections: Mapping[str, str]) ->
                 cells=passed_over,
             )
         )
-    places, long_lines = _places(names, batch.mapping), []
+    body, long_lines = [], []
     for line, cells in rows:
         if cells != heading_row or len(cells) == 1:
-            batch.drafts.append(_draft(cells, names, places))
+            body.append([block(cell).strip() for cell in cells])
             if len(cells) > len(names):
                 long_lines.append(f"{line:,}")
+    _add_drafts(batch, Table(names, body, batch.mapping, corrections, date_order))
     if long_lines:
         batch.warnings.append(
             Message(

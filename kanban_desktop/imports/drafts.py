@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from functools import lru_cache
 from typing import NamedTuple
 
 from kanban_desktop.model.criteria import Criterion
@@ -20,6 +21,22 @@ class ImportKind(StrEnum):
     CSV = "csv"
     GITHUB = "github"
     TEXT = "text"
+    TRELLO = "trello"
+    # These two are told from a table's headings, and their batches are of the kind CSV.
+    JIRA = "jira"
+    LINEAR = "linear"
+
+
+TABLE_KINDS = (ImportKind.CSV, ImportKind.JIRA, ImportKind.LINEAR)
+
+
+class StatusCategory(StrEnum):
+    """What a source says of a status, besides the name that a team gave it."""
+
+    UNSTARTED = "unstarted"
+    STARTED = "started"
+    DONE = "done"
+    CANCELLED = "cancelled"
 
 
 class DraftNote(NamedTuple):
@@ -50,6 +67,12 @@ class CardDraft:
     notes: list[DraftNote] = field(default_factory=list)
     # (name, value) for whatever a card has no field for.
     extras: list[tuple[str, str]] = field(default_factory=list)
+    category: StatusCategory | None = None
+    # Why it was dropped, if its status does not say: “Won't Do”.
+    cancelled_as: str = ""
+    is_archived: bool = False
+    # (name, address) of each attachment.
+    links: list[tuple[str, str]] = field(default_factory=list)
 
 
 @dataclass
@@ -64,6 +87,11 @@ class ImportBatch:
     # For a table: its headings, and the one that each field was read from.
     headings: list[str] = field(default_factory=list)
     mapping: dict[str, str] = field(default_factory=dict)
+    # For a table that Jira or Linear wrote: that one's `ImportKind`.
+    tracker: str = ""
+    has_ambiguous_dates: bool = False
+    # The source's own columns, from the left. Those that fit none of the board's are added to it.
+    lists: list[str] = field(default_factory=list)
 
 
 def of_proposal(cards: Sequence[ProposedCard]) -> list[CardDraft]:
@@ -85,6 +113,12 @@ def check_count(count: int) -> None:
         raise UsageError(Message("The import is over the limit of {count} cards.", count=f"{MAX_CARDS:,}"))
 
 
+@lru_cache(4096)
 def folded(name: str) -> str:
     """So that “To Do”, “to-do” and “TODO” are one name. One made of signs alone stays itself."""
     return re.sub(r"[\W_]+", "", name.casefold()) or name.strip()
+
+
+def folded_names(names: str) -> tuple[str, ...]:
+    """Of a list with commas."""
+    return tuple(map(folded, names.split(", ")))

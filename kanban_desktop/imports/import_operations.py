@@ -4,11 +4,11 @@ from collections import Counter
 from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from kanban_desktop.imports import card_ids
+from kanban_desktop.imports import card_ids, list_columns
 from kanban_desktop.imports.card_builder import BuiltCard, CardBuilder
 from kanban_desktop.imports.card_ids import ImportRecord
 from kanban_desktop.imports.draft_relations import DraftRelations
-from kanban_desktop.imports.drafts import CardDraft, ImportBatch, ImportKind
+from kanban_desktop.imports.drafts import CardDraft, ImportBatch, ImportKind, StatusCategory
 from kanban_desktop.model import plans
 from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.errors import BoardError, ConflictError, UsageError
@@ -16,7 +16,7 @@ from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import counted, one_line, quoted, some
-from kanban_desktop.ops import lease_rules, placement, undo
+from kanban_desktop.ops import columns, lease_rules, placement, undo
 from kanban_desktop.ops.declarations import Reading, reads, writes
 from kanban_desktop.store import journal
 from kanban_desktop.store.folder import BoardFolder
@@ -31,8 +31,14 @@ class ImportPreview(NamedTuple):
     # The titles, in the source, of the cards that an earlier import brought.
     known: list[str]
     warnings: list[str]
+    # The board's, with those that the import adds.
     columns: Columns
     record: ImportRecord
+
+    @property
+    def added_columns(self) -> list[str]:
+        """Their titles."""
+        return [self.columns.named(column).title for column in self.record.columns]
 
 
 def _was_deleted(folder: BoardFolder, card_id: str) -> bool:
@@ -74,7 +80,10 @@ def _preview(batch: ImportBatch, board: Snapshot, folder: BoardFolder, now: int)
         )
 
     relations = DraftRelations(drafts, new, scope, board)
-    builder = CardBuilder(board.columns, one_line(batch.name), now)
+    open_drafts = (drafts[card_id] for card_id in new if not drafts[card_id].is_archived)
+    filled = {draft.status for draft in open_drafts if draft.category is not StatusCategory.DONE}
+    all_columns = list_columns.with_lists(board.columns, batch.lists, filled)
+    builder = CardBuilder(all_columns, one_line(batch.name), now)
     built = []
     for card_id in new:
         card, plan = builder.shape(drafts[card_id], card_id, relations.unlinked[card_id])
@@ -110,8 +119,9 @@ def _preview(batch: ImportBatch, board: Snapshot, folder: BoardFolder, now: int)
             )
         )
     known = [one_line(drafts[card_id].title) for card_id in ids if card_id in present or card_id in deleted]
-    record = ImportRecord(one_line(batch.name), scope, {card_id: marks[card_id] for card_id in new})
-    return ImportPreview(built, known, warnings, board.columns, record)
+    added = tuple(column.id for column in all_columns if not board.columns.find(column.id))
+    record = ImportRecord(one_line(batch.name), scope, {card_id: marks[card_id] for card_id in new}, added)
+    return ImportPreview(built, known, warnings, all_columns, record)
 
 
 @reads("import.preview")
@@ -125,6 +135,8 @@ def add(tx: "Transaction", batch: ImportBatch) -> None:
     """Add the cards that the board does not have yet, at the bottom of their columns."""
     lease_rules.refuse_if_launched(tx)
     found = _preview(batch, tx.store.snapshot(), tx.store.folder, tx.now)
+    if found.record.columns:
+        columns.set_columns(tx, found.columns.all)
     counts = Counter(built.card.column for built in found.new)
     places = {
         name: iter(placement.positions(tx, tx.columns.named(name), count)) for name, count in counts.items()
@@ -164,7 +176,7 @@ def last(reading: Reading) -> ImportRecord:
 
 @writes("import.undo")
 def take_back(tx: "Transaction", record: ImportRecord) -> None:
-    """Delete an import's cards, unless one of them has been changed since."""
+    """Delete an import's cards, unless one has been changed since, and its columns that are then empty."""
     lease_rules.refuse_if_launched(tx)
     steps = []
     for card_id in record.cards:
@@ -173,9 +185,16 @@ def take_back(tx: "Transaction", record: ImportRecord) -> None:
                 Message("The journal no longer has the import of {card_id}.", card_id=card_id)
             )
         steps.append((card_id, made[-1]))
+    emptied = [
+        column
+        for column in tx.columns
+        if column.id in record.columns and record.cards.keys() >= set(columns.card_ids_in(tx, column))
+    ]
     try:
         undo.undo.function(tx, steps)
     except ConflictError as error:
         raise ConflictError(
             Message("The import from {source} was not taken back. {error}", source=record.source, error=error)
         ) from error
+    if emptied and (kept := tuple(column for column in tx.columns if column not in emptied)):
+        columns.set_columns(tx, kept)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from kanban_desktop.imports import backlog_reader, csv_reader, source_files
-from kanban_desktop.imports.drafts import ImportBatch, ImportKind
+from kanban_desktop.imports.drafts import TABLE_KINDS, ImportBatch, ImportKind
 from kanban_desktop.imports.source_files import SourceContent
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.message import Message, joined
@@ -21,6 +21,7 @@ _OF_SUFFIX = {
     **dict.fromkeys((".md", ".markdown"), ImportKind.TEXT),
 }
 _GITHUB = re.compile(r"https?://|git@|github\.com/")
+_TRELLO_KEY = re.compile(rb'"(?:idList|idBoard|labelNames)"\s*:')
 
 
 @dataclass(frozen=True)
@@ -32,10 +33,13 @@ class ImportSource:
     # What was piped, pasted or read already.
     content: SourceContent | None = None
     corrections: Mapping[str, str] = field(default_factory=dict)
+    # For Trello, its archived cards.
     closed_issues: bool = False
     agent: str = ""
     # Whether to split a text again that has a kept answer.
     again: bool = False
+    # A `DateOrder`, for a table whose dates leave it open.
+    date_order: str = ""
 
     @classmethod
     def pasted(cls, text: str) -> "ImportSource":
@@ -64,6 +68,14 @@ def _content(source: ImportSource) -> SourceContent:
     return source_files.from_path(source.path / "issues.csv" if in_export else source.path)
 
 
+def _is_json(content: SourceContent) -> bool:
+    return content.data[:100].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{")
+
+
+def _is_trello(content: SourceContent) -> bool:
+    return _is_json(content) and bool(_TRELLO_KEY.search(content.data))
+
+
 def with_kind_detected(source: ImportSource, project: Path) -> ImportSource:
     """With its kind. It blocks."""
     if source.kind:
@@ -88,8 +100,8 @@ def with_kind_detected(source: ImportSource, project: Path) -> ImportSource:
         kind = ImportKind.CSV
     elif source.agent:
         kind = ImportKind.TEXT
-    elif content.data[:100].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
-        kind = ImportKind.JOURNAL
+    elif _is_json(content):
+        kind = ImportKind.TRELLO if _is_trello(content) else ImportKind.JOURNAL
     elif csv_reader.looks_like_one(content.text(joined(" ", [source_files.AS_TEXT, source_files.AS_CSV]))):
         kind = ImportKind.CSV
     else:
@@ -110,8 +122,15 @@ async def read(source: ImportSource, board: Board, stop: asyncio.Event) -> Impor
 
         return await github_reader.read(source.where, board.folder.project, stop, closed=source.closed_issues)
     content = await asyncio.to_thread(_content, source)
-    if source.kind == ImportKind.CSV:
-        return await asyncio.to_thread(csv_reader.read, content, source.corrections)
+    is_table = source.kind in TABLE_KINDS
+    if source.kind == ImportKind.TRELLO or (is_table and _is_trello(content)):
+        from kanban_desktop.imports import trello_reader
+
+        return await asyncio.to_thread(trello_reader.read, content, archived=source.closed_issues)
+    if is_table:
+        return await asyncio.to_thread(
+            csv_reader.read, content, source.corrections, source.kind, source.date_order
+        )
     from kanban_desktop.imports import text_splitting
 
     text = await asyncio.to_thread(content.text, source_files.AS_TEXT)

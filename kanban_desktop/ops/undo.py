@@ -139,5 +139,7 @@ def undo(tx: "Transaction", steps: Sequence[tuple[str, str]]) -> None:
     for card_id, event_id in reversed(steps):
         _revert(tx, card_id, event_id)
     for column, ids in lanes.items():
-        if not tx.columns.find(column.id) and any(before.find(tx.card(one).column) == column for one in ids):
+        # An import's cards are deleted with the columns that it added.
+        left = filter(None, map(tx.maybe, ids))
+        if not tx.columns.find(column.id) and any(before.find(card.column) == column for card in left):
             raise ConflictError(Message("Cards have been put in {title} since.", title=column.title))

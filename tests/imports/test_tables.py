@@ -22,15 +22,6 @@ VIBE = (
 PLAIN = 'ID,Title,Description,Status\n1,Café,"a, b;\nc",Done\n2,Tea,,\n'
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(content, name="issues.csv"):
-        (tmp_path / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        return str(tmp_path / name)
-
-    return save
-
-
 def zipped(files):
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
         for name, content in files.items():

@@ -1,6 +1,9 @@
+from datetime import datetime
+
 from PySide6.QtTest import QTest
 
 from tests.helpers import until
+from tests.imports import exports
 
 
 async def opened(user):
@@ -28,6 +31,36 @@ async def test_a_table_is_previewed_corrected_imported_and_taken_back(user, tmp_
     assert user.notice == "Imported 2 cards."
     await user.click("Undo")
     await user.sees("backlog", [])
+
+
+async def test_a_trello_board_comes_with_its_column_which_undo_takes_back(user, board, tmp_path):
+    (tmp_path / "board.json").write_text(exports.trello())
+    dialog = await opened(user)
+    await user.click("Trello")
+    user.fill("File", str(tmp_path / "board.json"))
+    user.press("Return")
+    await until(lambda: dialog.preview.summary.text() == "5 cards to add · 1 new column")
+    user.field("Archived cards too").click()
+    await user.click("Import 7 cards")
+    await user.back()
+    await user.sees("Waiting on client", ["Logo"])
+    await user.click("Undo")
+    await until(lambda: not board.snapshot().columns.find("Waiting on client"))
+
+
+async def test_the_order_of_dates_is_asked_for_when_jira_leaves_it_open(user, board, tmp_path):
+    (tmp_path / "Jira.csv").write_text("Summary,Issue key,Created\nPay,SHOP-1,01/02/25 09:05\n")
+    dialog = await opened(user)
+    await user.click("Jira")
+    user.fill("File", str(tmp_path / "Jira.csv"))
+    user.press("Return")
+    await until(lambda: "01/02/25" in dialog.preview.warnings.text())
+    QTest.keyClicks(user.field("Order of dates"), "M")
+    await until(lambda: not dialog.preview.warnings.text())
+    await user.click("Import 1 card")
+    await user.back()
+    await user.sees("backlog", ["Pay"])
+    assert [card.created_at for card in board.snapshot()] == [datetime(2025, 1, 2, 9, 5).timestamp() * 1000]
 
 
 async def test_pasted_text_costs_one_dispatch_and_closing_stops_the_agent(user, agent):

@@ -17,7 +17,7 @@ from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.settings import declared, files
 from kanban_desktop.ui.imports.mapping import MappingGrid
 from kanban_desktop.ui.imports.preview_pane import PreviewPane
-from kanban_desktop.ui.imports.source_pages import GitHubPage, PathPage, SourcePage, TextPage
+from kanban_desktop.ui.imports.source_pages import PATH_KINDS, GitHubPage, PathPage, SourcePage, TextPage
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.parts import dialogs
 from kanban_desktop.ui.parts.controls import ENTER, STRETCH, column, row
@@ -30,8 +30,7 @@ class ImportDialog(dialogs.Form):
         self._session, self._text = session, TextPage()
         project = session.board.folder.project
         self._pages: list[SourcePage] = [
-            PathPage("csv", project, session.spawn),
-            PathPage("backlog", project, session.spawn),
+            *(PathPage(kind, project, session.spawn) for kind in PATH_KINDS),
             GitHubPage(),
             self._text,
         ]
@@ -79,7 +78,11 @@ class ImportDialog(dialogs.Form):
 
     def _read(self) -> None:
         try:
-            source = replace(self._page.source(), corrections=dict(self.mapping.corrections))
+            source = replace(
+                self._page.source(),
+                corrections=dict(self.mapping.corrections),
+                date_order=self.mapping.date_order,
+            )
         except BoardError as error:
             self.preview.show_message(translate(str(error)), tone=Tone.BAD)
             return
@@ -106,6 +109,7 @@ class ImportDialog(dialogs.Form):
         else:
             if not stop.is_set():
                 self.mapping.show_mapping(batch.headings, batch.mapping)
+                self.mapping.ask_date_order(batch.has_ambiguous_dates)
                 self.preview.show_preview(seen)
                 self._offer(batch, len(seen.new))
         finally:

@@ -6,9 +6,10 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox, QGridLayout, QWidget
 
+from kanban_desktop.imports.dates import DateOrder
 from kanban_desktop.model.text import shortened
 from kanban_desktop.ui.language import tr
-from kanban_desktop.ui.parts.controls import column, label, named, styled
+from kanban_desktop.ui.parts.controls import STRETCH, column, frame, label, named, row, styled
 
 _ACROSS = 6
 _FIELD_NAMES = {
@@ -24,6 +25,12 @@ _FIELD_NAMES = {
     "parent": tr("Parent"),
     "created": tr("Created"),
     "updated": tr("Updated"),
+}
+_DATE_ORDERS = {
+    "": tr("Leave as text"),
+    DateOrder.DAY_FIRST: tr("Day first: 31/12/26"),
+    DateOrder.MONTH_FIRST: tr("Month first: 12/31/26"),
+    DateOrder.YEAR_FIRST: tr("Year first: 26/12/31"),
 }
 
 
@@ -45,6 +52,19 @@ class MappingGrid(QWidget):
                 column(label(_FIELD_NAMES[field], "small"), box, spacing=3), *divmod(number, _ACROSS)
             )
             grid.setColumnStretch(number % _ACROSS, 1)
+        self._dates = named(QComboBox(), tr("Order of dates"))
+        for order, words in _DATE_ORDERS.items():
+            self._dates.addItem(words, str(order))
+        self._dates.activated.connect(self.corrected)
+        self._date_row = frame(row(label(tr("Order of dates"), "small"), self._dates, STRETCH))
+        grid.addWidget(self._date_row, grid.rowCount(), 0, 1, _ACROSS)
+
+    @property
+    def date_order(self) -> str:
+        return str(self._dates.currentData())
+
+    def ask_date_order(self, is_needed: bool) -> None:
+        self._date_row.setVisible(is_needed or bool(self.date_order))
 
     def _correct(self, field: str, index: int) -> None:
         self.corrections[field] = self._boxes[field].itemData(index)
@@ -62,4 +82,6 @@ class MappingGrid(QWidget):
 
     def forget(self) -> None:
         self.corrections = {}
+        self._dates.setCurrentIndex(0)
+        self._date_row.hide()
         self.hide()

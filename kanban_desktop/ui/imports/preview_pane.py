@@ -27,7 +27,7 @@ from kanban_desktop.ui.parts.rows import Row, RowList
 from kanban_desktop.ui.wording import assignee_name
 
 _CARDS_SHOWN = 1000
-_COLUMNS_COUNTED = 6
+_COLUMNS_COUNTED = 5
 _WARNINGS_HEIGHT = 84
 
 
@@ -84,6 +84,8 @@ class PreviewPane(QWidget):
             if seen.new
             else tr("Nothing new")
         ]
+        if added := len(seen.added_columns):
+            words.append(translate(counted(added, "new column", "new columns")))
         if seen.known:
             words.append(tr("{count} imported before", count=f"{len(seen.known):,}"))
         if len(seen.new) > _CARDS_SHOWN:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Coroutine, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QFileDialog, QSizePolicy, QWidget
@@ -43,25 +43,69 @@ class SourcePage(QWidget):
         return field
 
 
+class _PathWords(NamedTuple):
+    title: str
+    about: str
+    placeholder: str
+    # For the file picker. A folder has none.
+    file_types: str = ""
+
+
+_TABLES = tr("CSV (*.csv *.tsv *.txt *.zip)")
+_WORDS = {
+    ImportKind.CSV: _PathWords(
+        "CSV",
+        tr("Choose a CSV file, or Vibe Kanban's exported zip. You can correct its columns here."),
+        tr("A .csv, .tsv or .zip file"),
+        _TABLES,
+    ),
+    ImportKind.JIRA: _PathWords(
+        "Jira",
+        tr("In Jira, search for the issues, export them as CSV with all fields, and choose that file."),
+        tr("The exported .csv file"),
+        _TABLES,
+    ),
+    ImportKind.LINEAR: _PathWords(
+        "Linear",
+        tr("In Linear, export a view's issues or the whole workspace as CSV, and choose that file."),
+        tr("The exported .csv file"),
+        _TABLES,
+    ),
+    ImportKind.TRELLO: _PathWords(
+        "Trello",
+        tr("In the Trello board's menu, export it as JSON, save the page, and choose that file."),
+        tr("The exported .json file"),
+        tr("JSON (*.json *.txt)"),
+    ),
+    ImportKind.BACKLOG: _PathWords(
+        tr("Backlog.md"),
+        tr("Choose a Backlog.md project. Its tasks come with criteria, dependencies, plans and notes."),
+        tr("The project, or its backlog folder"),
+    ),
+}
+PATH_KINDS = tuple(_WORDS)
+
+
 class PathPage(SourcePage):
-    def __init__(self, kind: str, project: Path, spawn: Spawn) -> None:
-        if kind == ImportKind.CSV:
-            about = tr("Choose a CSV file, or Vibe Kanban's exported zip. You can correct its columns here.")
-            super().__init__("CSV", about, tr("Reading the file…"))
-            self.path = self._line(tr("File"), tr("A .csv, .tsv or .zip file"))
-        else:
-            about = tr(
-                "Choose a Backlog.md project. Its tasks come with criteria, dependencies, plans and notes."
-            )
-            super().__init__(tr("Backlog.md"), about, tr("Reading the tasks…"))
-            self.path = self._line(tr("Folder"), tr("The project, or its backlog folder"))
-        self._kind, self._project = kind, project
+    def __init__(self, kind: ImportKind, project: Path, spawn: Spawn) -> None:
+        words = _WORDS[kind]
+        waiting = tr("Reading the file…") if words.file_types else tr("Reading the tasks…")
+        super().__init__(words.title, words.about, waiting)
+        self._kind, self._project, self._file_types = kind, project, words.file_types
+        self.path = self._line(tr("File") if words.file_types else tr("Folder"), words.placeholder)
         choose = button(tr("Choose…"), lambda: spawn(self._choose()))
-        self.setLayout(row(self.path, choose, button(tr("Preview"), self.asked.emit)))
+        self.archived = named(QCheckBox(tr("Archived cards too")), tr("Archived cards too"))
+        self.archived.toggled.connect(self._archived_toggled)
+        self.setLayout(row(self.path, self.archived, choose, button(tr("Preview"), self.asked.emit)))
+        self.archived.setVisible(kind == ImportKind.TRELLO)
+
+    def _archived_toggled(self) -> None:
+        if self.path.text().strip():
+            self.asked.emit()
 
     async def _choose(self) -> None:
-        if self._kind == ImportKind.CSV:
-            picker = QFileDialog(self, tr("Import"), str(Path.home()), tr("CSV (*.csv *.tsv *.txt *.zip)"))
+        if self._file_types:
+            picker = QFileDialog(self, tr("Import"), str(Path.home()), self._file_types)
             picker.setFileMode(QFileDialog.FileMode.ExistingFile)
             path = Path(picker.selectedFiles()[0]) if await dialogs.finished(picker) else None
         else:
@@ -73,7 +117,8 @@ class PathPage(SourcePage):
     def source(self) -> ImportSource:
         if not (typed := self.path.text().strip()):
             raise UsageError(tr("Choose what to import first."))
-        return ImportSource(str(disk.typed_path(typed, self._project)), self._kind)
+        where = str(disk.typed_path(typed, self._project))
+        return ImportSource(where, self._kind, closed_issues=self.archived.isChecked())
 
 
 class GitHubPage(SourcePage):
