@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from kanban_desktop.imports import column_mapping, jira_reader, linear_reader, source_files
 from kanban_desktop.imports.drafts import ImportBatch, ImportKind, check_count, folded
-from kanban_desktop.imports.table import Table
+from kanban_desktop.imports.source_table import SourceTable
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import block, counted, one_line, quoted, some
@@ -107,7 +107,7 @@ def _mapping(headings: list[str], corrections: Mapping[str, str], tracker: str) 
     return column_mapping.mapped(headings, {**free, **corrections})
 
 
-def _add_drafts(batch: ImportBatch, table: Table) -> None:
+def _add_drafts(batch: ImportBatch, table: SourceTable) -> None:
     if batch.tracker == ImportKind.JIRA:
         reader = jira_reader.JiraReader(table)
         batch.drafts = reader.drafts()
@@ -188,7 +188,7 @@ def read(
             body.append([block(cell).strip() for cell in cells])
             if len(cells) > len(names):
                 long_lines.append(f"{line:,}")
-    _add_drafts(batch, Table(names, body, batch.mapping, corrections, date_order))
+    _add_drafts(batch, SourceTable(names, body, batch.mapping, corrections, date_order))
     if long_lines:
         batch.warnings.append(
             Message(

@@ -10,7 +10,7 @@ from itertools import groupby, pairwise
 from kanban_desktop.imports import column_mapping, dates, described_criteria, jira_markup, status_names
 from kanban_desktop.imports.card_ids import plain_key
 from kanban_desktop.imports.drafts import CardDraft, DraftNote, StatusCategory, folded, folded_names
-from kanban_desktop.imports.table import Cell, Table, criteria_in, items
+from kanban_desktop.imports.source_table import Cell, SourceTable, criteria_in, items
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted, some
 
@@ -47,8 +47,10 @@ _BOOKKEEPING = re.compile(
 _ACCOUNT = re.compile(r"(?:\w{2,6}:)*(?:[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}:?)+|[0-9a-f]{24}")
 # An empty value, a Java object's name, or a rank.
 _INTERNAL = re.compile(r"0|\{\}|com\.atlassian\.\S+@\w+|\d\|[0-9a-z]+:[0-9a-z]*")
-_CUSTOM_FIELD = re.compile(r"(?i)(?:custom field|campo personalizado|champs? personnalisés?) \((.+)\)")
-_LINK = re.compile(r"(?P<words>[^(]+)\((?P<type>.+)\)")
+_CUSTOM_FIELD = re.compile(
+    r"(?i)(?:custom field|campo personalizado|champs? personnalisés?|自定义字段) ?[(（](.+)[)）]"
+)
+_LINK = re.compile(r"(?P<words>[^(（]+)[(（](?P<type>.+)[)）]")
 _LINK_WORD = re.compile(r"(?i)link|enlace|lien|verknüpfung|связь|链接|リンク")
 _INWARD = re.compile(r"(?i)inward|intern[ao]|entrant|entrada|eingehend|входящ|链入|向内|内向")
 _OUTWARD = re.compile(r"(?i)outward|saliente|extern[ao]|saída|sortant|ausgehend|исходящ|链出|向外|外向")
@@ -102,7 +104,7 @@ def guesses(headings: Sequence[str]) -> dict[str, str]:
     return {field: heading for field, fitting in found.items() if (heading := next(fitting, ""))}
 
 
-def _people(table: Table) -> dict[str, str]:
+def _people(table: SourceTable) -> dict[str, str]:
     """Account id -> name. A comment has only the id, but each column of names is followed by ids."""
     runs = [list(run) for _, run in groupby(range(len(table.headings)), table.headings.__getitem__)]
     pairs = [
@@ -124,12 +126,17 @@ def _stamped(text: str) -> re.Match[str] | None:
     return found if (found := _STAMPED.fullmatch(text)) and dates.is_date(found["when"]) else None
 
 
+def _alias(name: str) -> str:
+    """A spreadsheet may have saved the id 10001 as 10,001."""
+    return plain_key(re.sub(r"\D", "", name) if re.fullmatch(r"\d{1,3}(?:[,.'\s]\d{3})+", name) else name)
+
+
 class JiraReader:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: SourceTable) -> None:
         self._table, self._people = table, _people(table)
         # A parent is named by its numeric id, and an epic sometimes by its short name.
         self._key_of = {
-            plain_key(alias): key
+            _alias(alias): key
             for names in (_EPIC_NAME, _NUMBER)
             for row in table.rows
             if (alias := table.under(row, *names)) and (key := table.field(row, "id"))
@@ -144,7 +151,7 @@ class JiraReader:
         self._unclear: dict[str, None] = {}
 
     def _key(self, name: str) -> str:
-        return self._key_of.get(plain_key(name)) or name
+        return self._key_of.get(_alias(name)) or name
 
     def _category(self, row: list[str]) -> StatusCategory | None:
         category = status_names.category_named(self._table.under(row, *_CATEGORY))
@@ -218,9 +225,15 @@ class JiraReader:
         described_criteria.take(draft)
         return draft
 
+    def _is_footer(self, row: list[str]) -> bool:
+        if len(row) == 1 and _FOOTER.match(row[0]):
+            return True
+        # What a spreadsheet adds under the issues.
+        is_keyless = "id" in self._table.mapping and not self._table.field(row, "id")
+        return is_keyless and row is self._table.rows[-1] and folded(row[0]) in ("total", "grandtotal")
+
     def drafts(self) -> list[CardDraft]:
-        rows = (row for row in self._table.rows if not (len(row) == 1 and _FOOTER.match(row[0])))
-        drafts = list(map(self._draft, rows))
+        drafts = [self._draft(row) for row in self._table.rows if not self._is_footer(row)]
         for draft in drafts:
             # Data Center writes a link only at its outward end, and Cloud at both.
             needs = [*map(self._key, draft.needs), *self._blockers.get(plain_key(draft.key), ())]

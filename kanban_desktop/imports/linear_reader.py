@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from kanban_desktop.imports import described_criteria, status_names
 from kanban_desktop.imports.drafts import CardDraft, StatusCategory, folded
-from kanban_desktop.imports.table import Table
+from kanban_desktop.imports.source_table import SourceTable
 
 # Linear puts an apostrophe before text that a spreadsheet would take for a formula.
 _GUARD = re.compile(r"^'(?=[-+=@<>＜＞＝≤≥≠±÷×∑√∏])")
@@ -23,13 +23,13 @@ def is_export(headings: Sequence[str]) -> bool:
     return {"team", "title"} <= names and not names.isdisjoint({"cyclenumber", "cyclename", "canceled"})
 
 
-def _category(table: Table, row: list[str]) -> StatusCategory | None:
+def _category(table: SourceTable, row: list[str]) -> StatusCategory | None:
     stamped = (category for name, category in _CATEGORY_OF_DATE.items() if table.under(row, name))
     is_known = status_names.role_of(table.field(row, "status"))
     return next(stamped, None if is_known else StatusCategory.UNSTARTED)
 
 
-def _draft(table: Table, guarded: list[str]) -> CardDraft:
+def _draft(table: SourceTable, guarded: list[str]) -> CardDraft:
     row = [_GUARD.sub("", cell) for cell in guarded]
     draft = table.draft(row)
     draft.category, draft.is_archived = _category(table, row), bool(table.under(row, "archived"))
@@ -38,5 +38,5 @@ def _draft(table: Table, guarded: list[str]) -> CardDraft:
     return draft
 
 
-def drafts_of(table: Table) -> list[CardDraft]:
+def drafts_of(table: SourceTable) -> list[CardDraft]:
     return [_draft(table, row) for row in table.rows]

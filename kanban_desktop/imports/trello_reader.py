@@ -185,7 +185,7 @@ class _Drafter:
             self._comments[comment.data.card.id].append(DraftNote(heading, comment.data.text, comment.date))
 
     def list_of(self, card: _Card) -> _List:
-        return self.lists.get(card.id_list) or _List()
+        return self.lists.get(card.id_list) or _List(name=card.id_list)
 
     def is_archived(self, card: _Card) -> bool:
         return card.closed or self.list_of(card).closed

@@ -3,7 +3,14 @@ from datetime import UTC, datetime
 
 import pytest
 
-from kanban_desktop.imports import dates, described_criteria, import_operations, jira_markup, trello_reader
+from kanban_desktop.imports import (
+    csv_reader,
+    dates,
+    described_criteria,
+    import_operations,
+    jira_markup,
+    trello_reader,
+)
 from kanban_desktop.imports.drafts import CardDraft
 from kanban_desktop.imports.source_files import SourceContent
 from kanban_desktop.ops import columns, undo
@@ -58,7 +65,12 @@ def test_jira_reads_the_same_after_a_spreadsheet_has_saved_it(run, saved):
     again = (
         "\ufeff" + table(JIRA_HEADINGS, *JIRA_ROWS, delimiter=";") + "Generated at noon by Bo using Jira 9\n"
     )
-    assert run("import", saved(again), "--dry-run") == run("import", saved(JIRA), "--dry-run")
+    clean = run("import", saved(JIRA), "--dry-run")
+    assert run("import", saved(again), "--dry-run") == clean
+    assert run("import", saved(JIRA + "Total,,50015\n"), "--dry-run") == clean
+    assert (
+        run("import", saved(JIRA.replace("(Blocks)", "（Blocks）")), "--dry-run")["cards"] == clean["cards"]
+    )
 
 
 @pytest.mark.parametrize(
@@ -66,6 +78,7 @@ def test_jira_reads_the_same_after_a_spreadsheet_has_saved_it(run, saved):
     [
         ("Parent id", "10001"),
         ("Parent", "10001.0"),
+        ("Parent", "10,001"),
         ("Parent key", "SHOP-1"),
         ("Custom field (Epic Link)", "SHOP-1"),
         ("Custom field (Epic Link)", "Till"),
@@ -320,6 +333,22 @@ def test_taking_trello_back_removes_its_columns_unless_they_are_in_use(run, boar
     add(board, "Mine", "Waiting on client")
     run("import", "--undo")
     assert titles(board, "Waiting on client") == ["Mine"]
+
+
+@pytest.mark.remote_too
+def test_a_board_on_a_server_takes_the_same_imports(board):
+    batches = (
+        csv_reader.read(SourceContent("Jira.csv", JIRA.encode()), {}),
+        csv_reader.read(SourceContent("Linear.csv", LINEAR.encode()), {}),
+        trello_reader.read(SourceContent("board.json", trello().encode()), archived=True),
+    )
+    added = {card.title: card for batch in batches for card in board.call(import_operations.add, batch).cards}
+    assert len(added) == 17
+    assert added["Fax orders"].cancelled
+    assert added["Refunds"].parent == added["Checkout"].id
+    assert "Waiting on client" in column_titles(board)
+    board.call(import_operations.take_back, board.call(import_operations.last))
+    assert "Waiting on client" not in column_titles(board)
 
 
 @pytest.mark.parametrize(

@@ -27,7 +27,9 @@ from kanban_desktop.ui.parts.rows import Row, RowList
 from kanban_desktop.ui.wording import assignee_name
 
 _CARDS_SHOWN = 1000
-_COLUMNS_COUNTED = 5
+_COLUMNS_COUNTED = 6
+# A source's own columns have long titles, and lengthen the summary.
+_COUNTED_WITH_NEW_COLUMNS = 3
 _WARNINGS_HEIGHT = 84
 
 
@@ -92,7 +94,8 @@ class PreviewPane(QWidget):
             words.append(tr("the first {count} are shown", count=f"{_CARDS_SHOWN:,}"))
         self.summary.setText(" · ".join(words))
         counts = Counter(one.card.column for one in seen.new)
-        filled = [one for one in seen.columns if counts[one.id]][:_COLUMNS_COUNTED]
+        most = _COUNTED_WITH_NEW_COLUMNS if added > 1 else _COLUMNS_COUNTED
+        filled = [one for one in seen.columns if counts[one.id]][:most]
         refill(
             self._chips, [label(f"{shortened(one.title, 16)}  {counts[one.id]:,}", "chip") for one in filled]
         )

@@ -28,7 +28,7 @@ def criteria_in(text: str) -> list[Criterion]:
     return [next(iter(criteria.listed(line)), Criterion(line, False)) for line in lines]
 
 
-class Table:
+class SourceTable:
     def __init__(
         self,
         headings: list[str],
