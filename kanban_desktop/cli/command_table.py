@@ -560,7 +560,7 @@ COMMANDS = table_of(
     operation_command(journal_export.export, lines(reply_texts.exported)),
     command(
         "import",
-        "Add cards from Backlog.md, CSV, GitHub issues, a text or another board's journal.",
+        "Add cards from Jira, Linear, Trello, Backlog.md, CSV, GitHub issues, a text or a board's journal.",
         "importing:run",
         argument(
             "source",
@@ -572,7 +572,7 @@ COMMANDS = table_of(
         argument(
             "--from",
             dest="kind",
-            choices=("journal", "backlog", "csv", "github", "text"),
+            choices=("journal", "backlog", "csv", "jira", "linear", "trello", "github", "text"),
             default="",
             help="else told from the source",
         ),
@@ -585,7 +585,13 @@ COMMANDS = table_of(
             metavar="FIELD=HEADING",
             help="csv: read a field from this column",
         ),
-        switch("--closed", "github: closed issues too"),
+        argument(
+            "--dates",
+            choices=("day-first", "month-first", "year-first"),
+            default="",
+            help="csv: how to read 01/02/26, if the file leaves that open",
+        ),
+        switch("--closed", "github: closed issues too; trello: archived cards too"),
         argument("--agent", default="", metavar="NAME", help="text: who splits it; else the loop's agent"),
         switch("--again", "text: split it anew, instead of as last previewed"),
         switch("--keep-project", "journal: label agent-kanban's tasks with their project"),

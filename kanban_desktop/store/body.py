@@ -2,6 +2,7 @@
 
 import re
 
+from kanban_desktop.model import spaces
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import trimmed
 
@@ -11,20 +12,31 @@ HEADINGS = {
     "activity": Message("Activity"),
 }
 _NAMES = {"description": "description", "acceptance": "criteria", "activity": "activity"}
-_WORDS = r"(?:description|acceptance[ \t]+criteria|activity)"
-_HEADING = re.compile(rf"##[ \t]+({_WORDS}):?\s*", re.IGNORECASE | re.ASCII)
+_GAP = rf"[ \t{spaces.WIDE}{spaces.INVISIBLE}]"
+_START = rf"[{spaces.INVISIBLE}]*##{_GAP}+"
+_WORDS = rf"(?:description|acceptance(?={_GAP}+criteria)|activity)"
+_HEADING = re.compile(
+    rf"{_START}({_WORDS})(?:(?<=ance){_GAP}+criteria)?(?:{_GAP}*:)?{_GAP}*\s*+", re.IGNORECASE | re.ASCII
+)
 # A line that would split the card, or pass for a merge conflict, is stored behind one more space.
-_SPECIAL = rf" *(?:##[ \t]+{_WORDS}|<{{7}}|>{{7}})"
+# MWNN Kanban takes any kind of space after the hashes.
+_SPECIAL = rf" *(?:[{spaces.INVISIBLE}]*##(?:[^\S\n]|[{spaces.INVISIBLE}])+{_WORDS}|<{{7}}|>{{7}})"
 _TO_INDENT = re.compile(rf"^(?={_SPECIAL})", re.IGNORECASE | re.MULTILINE)
 _INDENTED = re.compile(rf"\n (?={_SPECIAL})", re.IGNORECASE)
 
 
 def _spans(lines: list[str]) -> dict[str, range]:
-    """Each section's lines, without its heading. A repeated heading is only text."""
-    starts: dict[str, int] = {}
+    """Each section's lines, without its heading. A repeated heading is only text.
+
+    So is one in another spelling, where the card has the exact one: MWNN Kanban saves that inside a section.
+    """
+    found: dict[str, tuple[bool, bool, int]] = {}
     for number, line in enumerate(lines):
-        if line.startswith("##") and (heading := _HEADING.fullmatch(line)):
-            starts.setdefault(_NAMES[heading[1].split()[0].lower()], number)
+        if "##" in line and (heading := _HEADING.fullmatch(line)):
+            name = _NAMES[heading[1].lower()]
+            rank = line[2:].strip() != HEADINGS[name], not line.isascii(), number
+            found[name] = min(found.get(name, rank), rank)
+    starts = {name: found[name][-1] for name in sorted(found, key=lambda name: found[name][-1])}
     ends = [*starts.values(), len(lines)]
     spans = {name: range(start + 1, end) for (name, start), end in zip(starts.items(), ends[1:], strict=True)}
     # Text with no heading above it is the description, where the card has no other.
@@ -47,7 +59,8 @@ def _with_heading(lines: list[str], name: str, newline: str) -> list[str]:
         gap = [newline] if at == spans[name].stop < len(lines) else []
         return [*lines[:at], heading, *gap, *lines[at:]]
     if name in spans:
-        return lines
+        at = spans[name].start - 1
+        return lines if lines[at].isascii() else [*lines[:at], heading, *lines[at + 1 :]]
     if name == "criteria" and "activity" in spans:
         at = spans["activity"].start - 1
         return [*lines[:at], heading, newline, *lines[at:]]

@@ -6,6 +6,7 @@ from typing import Any
 
 import frontmatter
 
+from kanban_desktop.model import criteria
 from kanban_desktop.model.card import BLANK, DEFAULT_PRIORITY, FIELDS
 from kanban_desktop.model.card_template import CardTemplate
 from kanban_desktop.model.clock import duration
@@ -15,9 +16,6 @@ from kanban_desktop.model.recurrence import read_day, read_recurrence
 from kanban_desktop.model.text import block, quoted
 from kanban_desktop.store import body, header
 from kanban_desktop.store import header_values as values
-
-# Text that was pasted from a web page has no-break spaces, which would hide a heading or a criterion.
-_MARKUP = re.compile(r"(?m)^(?:##\s.*|[-*+]\xa0+(?:\[.?\]\xa0*)?)")
 
 
 def _read_hold(raw: str) -> bool:
@@ -80,7 +78,6 @@ def parse(source: str, name: str, file: str) -> CardTemplate:
         raise UnreadableError(cause)
     if re.search(r"(?m)^<{7} ", text):
         raise UnreadableError(Message("it has an unresolved merge conflict"))
-    text = _MARKUP.sub(lambda found: found[0].replace("\xa0", " "), text)
     typed: dict[str, Any] = {}
     # A header that is not at the top would silently become the description, and never recur.
     if text.lstrip().startswith("---") or re.search(r"(?im)^(?:title|repeat) *:", text):
@@ -90,7 +87,7 @@ def parse(source: str, name: str, file: str) -> CardTemplate:
     template = CardTemplate(
         name,
         description="\n\n".join(filter(None, parts)),
-        criteria=sections.get("criteria", ""),
+        criteria=criteria.with_plain_spaces(sections.get("criteria", "")),
         file=file,
         **_fields(typed),
     )
