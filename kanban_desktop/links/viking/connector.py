@@ -22,7 +22,7 @@ from kanban_desktop.links.ticket import (
 )
 from kanban_desktop.links.viking.api import MOST_LINES, VikingApi, VikingRefusedError
 from kanban_desktop.links.viking.task_file import TaskFile
-from kanban_desktop.model import criteria
+from kanban_desktop.model import criteria, spaces
 from kanban_desktop.model.clock import local
 from kanban_desktop.model.errors import BoardError, ConflictError
 from kanban_desktop.model.event_types import EventType
@@ -60,7 +60,9 @@ _DECISIONS: dict[str, str] = {
 
 
 def _steps(texts: list[str]) -> str:
-    return criteria.added("", (re.sub(r"^[-*] (\[[ xX]\] )?", "", text) for text in texts))
+    return criteria.added(
+        "", (re.sub(r"^[-*] (\[[ xX]\] )?", "", spaces.plain_markdown(text)) for text in texts)
+    )
 
 
 def _stamp() -> str:

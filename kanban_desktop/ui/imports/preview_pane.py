@@ -28,6 +28,8 @@ from kanban_desktop.ui.wording import assignee_name
 
 _CARDS_SHOWN = 1000
 _COLUMNS_COUNTED = 6
+# A source's own columns have long titles, and lengthen the summary.
+_COUNTED_WITH_NEW_COLUMNS = 3
 _WARNINGS_HEIGHT = 84
 
 
@@ -84,13 +86,16 @@ class PreviewPane(QWidget):
             if seen.new
             else tr("Nothing new")
         ]
+        if added := len(seen.added_columns):
+            words.append(translate(counted(added, "new column", "new columns")))
         if seen.known:
             words.append(tr("{count} imported before", count=f"{len(seen.known):,}"))
         if len(seen.new) > _CARDS_SHOWN:
             words.append(tr("the first {count} are shown", count=f"{_CARDS_SHOWN:,}"))
         self.summary.setText(" · ".join(words))
         counts = Counter(one.card.column for one in seen.new)
-        filled = [one for one in seen.columns if counts[one.id]][:_COLUMNS_COUNTED]
+        most = _COUNTED_WITH_NEW_COLUMNS if added > 1 else _COLUMNS_COUNTED
+        filled = [one for one in seen.columns if counts[one.id]][:most]
         refill(
             self._chips, [label(f"{shortened(one.title, 16)}  {counts[one.id]:,}", "chip") for one in filled]
         )
