@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from kanban_desktop.process import environment
+from kanban_desktop.process import checkouts, environment
 from kanban_desktop.projects import files, generated_files, interpreters, node_manifest, node_modules, python
 from kanban_desktop.projects.files import ProjectTree
 
 
 def of_checkout(project: Path) -> str:
-    top = next((folder for folder in (project, *project.parents) if (folder / ".git").exists()), project)
+    top = checkouts.top_of(project) or project
     tree, variables = ProjectTree(top), environment.for_programs()
     own = project.relative_to(top).as_posix() if project != top else ""
     folders = python.folders(tree) or ([own] if any(path.endswith(".py") for path in tree.paths) else [])

@@ -13,7 +13,7 @@ from pathlib import Path
 import platformdirs
 from packaging.utils import canonicalize_name
 
-from kanban_desktop.process import program_lookup, start
+from kanban_desktop.process import checkouts, program_lookup, start
 from kanban_desktop.projects import files
 
 BIN = "Scripts" if os.name == "nt" else "bin"
@@ -115,7 +115,7 @@ def with_system_packages(found: Interpreter, variables: Mapping[str, str]) -> In
         return found
     # Only a Python from outside is run: one beside the environment may have come with a clone.
     is_outside = not any(
-        (parent / ".git").exists() and found.base.is_relative_to(parent) for parent in found.prefix.parents
+        checkouts.is_top(parent) and found.base.is_relative_to(parent) for parent in found.prefix.parents
     )
     system = probe(str(found.base), found.base.parent, variables) if is_outside else None
     return Interpreter(
@@ -176,7 +176,7 @@ def candidates(
     prefixes += in_folder(here)
     if (here / "pyproject.toml").exists():
         prefixes += of_poetry(here, variables)
-    top = next((parent for parent in (root, *root.parents) if (parent / ".git").exists()), root)
+    top = checkouts.top_of(root) or root
     prefixes += [prefix for outer in here.parents if outer.is_relative_to(top) for prefix in in_folder(outer)]
     if active := variables.get("VIRTUAL_ENV"):
         prefixes.append(Path(active))

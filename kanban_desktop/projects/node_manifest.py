@@ -8,6 +8,7 @@ from typing import Any
 
 import yaml
 
+from kanban_desktop.process import checkouts
 from kanban_desktop.projects import files
 from kanban_desktop.projects.files import ProjectTree
 from kanban_desktop.projects.install_baselines import DeclaredDependencies
@@ -118,6 +119,6 @@ def is_installed(folder: Path, name: str = "") -> bool:
             place / "node_modules" / name
         ).exists():
             return True
-        if (place / ".git").exists():
+        if checkouts.is_top(place):
             break
     return False

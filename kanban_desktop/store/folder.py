@@ -11,6 +11,7 @@ from kanban_desktop.bundled import resource_text
 from kanban_desktop.model.columns import DEFAULT_COLUMNS
 from kanban_desktop.model.errors import BoardError, NoBoardError
 from kanban_desktop.model.message import Message
+from kanban_desktop.process import checkouts
 from kanban_desktop.store import columns_file, disk, folder_setting
 
 # The board's folder, unless a setting names another. The check profile is always here.
@@ -34,13 +35,9 @@ _GITATTRIBUTES = "journal/*.jsonl merge=union\narchive/*.md merge=union\n"
 _OPEN: dict[int, tuple[Path, str]] = {}
 
 
-def _top_of(here: Path) -> Path | None:
-    return next((folder for folder in (here, *here.parents) if (folder / ".git").exists()), None)
-
-
 def _in_main_checkout(here: Path, *, from_a_card_too: bool = True) -> Path | None:
     """From a linked worktree, the place that has the one real board. Without starting git, which is slow."""
-    top = _top_of(here)
+    top = checkouts.top_of(here)
     if not top or not (top / ".git").is_file():
         return None
     with suppress(OSError, ValueError, KeyError):
@@ -67,7 +64,7 @@ def _project_above(root: Path) -> Path | None:
     """The project whose setting names this board's folder."""
     if not _use_of(root) or (root.name == NAME and os.path.exists(root / _PROFILE)):
         return None
-    top = _top_of(root.parent)
+    top = checkouts.top_of(root.parent)
     for project in root.parents[1 if root.name == NAME else 0 :]:
         if top and not project.is_relative_to(top):
             break
@@ -113,14 +110,14 @@ class BoardFolder:
 
     def seen_from(self, here: Path) -> "BoardFolder":
         main = _in_main_checkout(here, from_a_card_too=False)
-        if main and _top_of(main) == _top_of(self.project.resolve()):
-            return BoardFolder(self.project, _top_of(here))
+        if main and checkouts.top_of(main) == checkouts.top_of(self.project.resolve()):
+            return BoardFolder(self.project, checkouts.top_of(here))
         return self
 
     @property
     def entrance(self) -> Path:
         """The project's folder in the checkout that the person came from."""
-        top = _top_of(self.project)
+        top = checkouts.top_of(self.project)
         return self.opened_from / self.project.relative_to(top) if self.opened_from and top else self.project
 
     @cached_property
@@ -251,7 +248,7 @@ class BoardFolder:
 
     def is_git_halfway(self) -> bool:
         """Whether a merge, a rebase, a bisect or the like has the checkout. Without starting git."""
-        if not (top := _top_of(self.project)):
+        if not (top := checkouts.top_of(self.project)):
             return False
         own = top / ".git"
         with suppress(OSError, ValueError):

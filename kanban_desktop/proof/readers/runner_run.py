@@ -9,6 +9,7 @@ from pathlib import Path
 
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import printable
+from kanban_desktop.process import checkouts
 from kanban_desktop.proof.results import CaseOutcome, CaseResult, RunnerReport
 
 # These stand in a name for what differs from one run to the next.
@@ -68,9 +69,7 @@ class _Naming:
         folder, name = os.path.split(absolute)
         real = Path(os.path.realpath(folder), name)
         # The project may be one folder of a repository, with tests beside it.
-        top = next(
-            (parent for parent in Path(self._real, "_").parents if (parent / ".git").exists()), self._real
-        )
+        top = checkouts.top_of(Path(self._real)) or self._real
         if not real.is_relative_to(top):
             return ""
         return Path(os.path.relpath(real, self._real)).as_posix()
