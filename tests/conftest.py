@@ -247,6 +247,17 @@ def plane(monkeypatch):
 
 
 @pytest.fixture
+def github(request, tmp_path, monkeypatch):
+    """With the real gh: a current one, or with the parameter "old" Debian's."""
+    # Most tests do without graphql's import.
+    from tests.doubles.mock_github import MockGitHub
+
+    with MockGitHub(tmp_path / "github") as mock:
+        mock.install(monkeypatch, getattr(request, "param", "new"))
+        yield mock
+
+
+@pytest.fixture
 def home(tmp_path, monkeypatch):
     """A person's, with stand-ins for a key, a secret variable and other projects."""
     stand_ins.furnish(folder := tmp_path / "home")

@@ -2,29 +2,41 @@
 
 import asyncio
 import json
-import os
 import re
-import tempfile
+import threading
+from collections.abc import Iterator
 from pathlib import Path
-from time import monotonic
 from typing import Any
 
-from kanban_desktop.delivery.pull_requests import find_gh
+from kanban_desktop.delivery.gh import PAGE_INFO, UNEXPECTED, Gh, Json
 from kanban_desktop.imports import source_files
 from kanban_desktop.imports.drafts import CardDraft, DraftNote, ImportBatch, ImportKind, check_count
 from kanban_desktop.model.criteria import Criterion
 from kanban_desktop.model.errors import BoardError, UsageError
 from kanban_desktop.model.message import Message
-from kanban_desktop.model.text import block, printable, quoted, shortened
-from kanban_desktop.process import environment, start
-from kanban_desktop.process.redaction import Redactor
-from kanban_desktop.store.scan import MAX_CARDS
+from kanban_desktop.model.text import block, quoted
 
-_FIELDS = (
-    "number,title,body,state,stateReason,labels,assignees,author,milestone,comments,"
-    "createdAt,updatedAt,closedAt,url"
-)
-_TIMEOUT_S = 30 * 60
+_COMMENTS = f"{PAGE_INFO} nodes {{ author {{ login }} body createdAt }}"
+_ISSUES = f"""
+query($owner: String!, $name: String!, $states: [IssueState!], $after: String) {{
+  repository(owner: $owner, name: $name) {{
+    issues(states: $states, first: 100, after: $after, orderBy: {{field: CREATED_AT, direction: ASC}}) {{
+      {PAGE_INFO}
+      nodes {{
+        id number title body state stateReason createdAt updatedAt closedAt url
+        author {{ login }}
+        milestone {{ title }}
+        labels(first: 100) {{ nodes {{ name }} }}
+        assignees(first: 100) {{ nodes {{ login }} }}
+        comments(first: 100) {{ {_COMMENTS} }}
+      }}
+    }}
+  }}
+}}"""
+_LATER_COMMENTS = f"""
+query($id: ID!, $after: String) {{
+  node(id: $id) {{ ... on Issue {{ comments(first: 100, after: $after) {{ {_COMMENTS} }} }} }}
+}}"""
 _ADDRESS = re.compile(r"(?:https?://|git@)([\w.-]+)[/:](\w[\w.-]*/[\w.-]+?)(?:\.git)?(?:/issues)?/?")
 _NAME = re.compile(r"(?:\w[\w.-]*/){1,2}[\w.-]+")
 _BOX = re.compile(r"[-*+] +\[([ xX])\] +(\S.*)")
@@ -33,7 +45,7 @@ _WAITS = re.compile(r"\b(?:depends +on|blocked +by)[:* ]+((?:#\d+(?:[, ]|and)*)+
 
 def _repository(source: str) -> str:
     if address := _ADDRESS.fullmatch(source):
-        return f"{address[1]}/{address[2]}".removeprefix("www.").removeprefix("github.com/")
+        return f"{address[1]}/{address[2]}".removeprefix("www.")
     if source and not _NAME.fullmatch(source):
         raise UsageError(
             Message(
@@ -44,43 +56,25 @@ def _repository(source: str) -> str:
     return source
 
 
-async def _output(arguments: list[str], project: Path, stop: asyncio.Event) -> bytes:
-    if not (gh := await asyncio.to_thread(find_gh)):
-        raise BoardError(
-            Message("GitHub's `gh` was not found. Get it from cli.github.com, and run `gh auth login`.")
-        )
-    # Files, not pipes: their size can be watched without holding them in memory.
-    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-        try:
-            plain = {"GH_PROMPT_DISABLED": "1", "CLICOLOR_FORCE": "0", "NO_COLOR": "1"}
-            process = start.begin(start.prepare([gh, *arguments], project, plain), output, errors)
-        except OSError as error:
-            raise BoardError(Message("gh could not run: {error}.", error=error)) from error
-        deadline = monotonic() + _TIMEOUT_S
-        try:
-            while process.poll() is None:
-                source_files.check_size(os.fstat(output.fileno()).st_size)
-                if stop.is_set() or monotonic() > deadline:
-                    raise BoardError(
-                        Message("It was stopped.") if stop.is_set() else Message("gh took over 30 minutes.")
-                    )
-                await asyncio.sleep(0.05)
-        finally:
-            process.kill()
-            process.wait()
-        output.seek(0)
-        errors.seek(0)
-        if process.returncode:
-            stderr = Redactor(environment.of_person())(
-                printable(errors.read(64 * 1024).decode("utf-8", "replace"))
+def _issues(gh: Gh, owner: str, name: str, *, closed: bool) -> Iterator[Json]:
+    """Each with all of its comments."""
+    variables = {"owner": owner, "name": name, "states": ["OPEN", "CLOSED"] if closed else ["OPEN"]}
+    size = 0
+    for count, issue in enumerate(gh.nodes(_ISSUES, variables, "repository", "issues"), 1):
+        page = issue["comments"]["pageInfo"]
+        issue |= {key: _nodes(issue[key]) for key in ("labels", "assignees", "comments")}
+        if page["hasNextPage"]:
+            path = ("node", "comments")
+            issue["comments"] += gh.nodes(
+                _LATER_COMMENTS, {"id": issue["id"]}, *path, after=page["endCursor"]
             )
-            raise BoardError(
-                Message(
-                    "gh could not list the issues: {output}",
-                    output=shortened(stderr, 600) or Message("it gave no reason."),
-                )
-            )
-        return (await asyncio.to_thread(source_files.from_stream, "gh", output)).data
+        check_count(count)
+        source_files.check_size(size := size + len(json.dumps(issue, ensure_ascii=False)))
+        yield issue
+
+
+def _nodes(connection: Json | None) -> list[Json]:
+    return list(filter(None, connection["nodes"])) if connection else []
 
 
 def _login(user: Any) -> str:
@@ -135,29 +129,26 @@ def _draft(issue: dict[str, Any]) -> CardDraft:
     return draft
 
 
-def _batch(data: bytes, repository: str) -> ImportBatch:
+def _batch(gh: Gh, repository: str, *, closed: bool) -> ImportBatch:
+    repository = repository or _repository(gh.run("repo", "view", "--json=url", "--jq=.url"))
     try:
-        issues = json.loads(data)
-        check_count(len(issues))
+        *host, owner, name = repository.split("/")
+        issues = list(_issues(gh.at("".join(host)), owner, name, closed=closed))
         drafts = [_draft(issue) for issue in sorted(issues, key=lambda issue: int(issue["number"]))]
         # GitHub's own spelling, whatever was typed.
         home = str(issues[0].get("url") or "").rpartition("/issues/")[0] if issues else ""
-    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
-        raise BoardError(
-            Message("gh printed something other than a list of issues. Is it up to date?")
-        ) from error
-    name = home.partition("://")[2] or repository or "GitHub"
+    except (ValueError, TypeError, KeyError, AttributeError) as error:
+        raise BoardError(UNEXPECTED) from error
+    name = home.partition("://")[2] or repository
     return ImportBatch(ImportKind.GITHUB, name, drafts, f"github:{name.casefold()}")
 
 
 async def read(source: str, project: Path, stop: asyncio.Event, *, closed: bool) -> ImportBatch:
     """With no source, `gh` takes the project's own repository."""
-    repository = _repository(source.strip())
-    arguments = ["issue", "list", "--state", "all" if closed else "open", "--limit", str(MAX_CARDS + 1)]
-    arguments += [
-        "--json",
-        _FIELDS,
-    ]
-    if repository:
-        arguments += ["--repo", repository]
-    return await asyncio.to_thread(_batch, await _output(arguments, project, stop), repository)
+    repository, has_ended = _repository(source.strip()), threading.Event()
+    gh = Gh(project, is_stopped=lambda: stop.is_set() or has_ended.is_set())
+    try:
+        return await asyncio.to_thread(_batch, gh, repository, closed=closed)
+    finally:
+        # Cancelling this task would not end the thread.
+        has_ended.set()
