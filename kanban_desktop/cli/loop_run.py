@@ -148,6 +148,7 @@ class _Progress:
         for name, error in status.link_problems.items():
             if str(error) != str(last.link_problems.get(name)):
                 yield f"{name}: {error}"
+        yield from (one for one in status.pull_request_problems if one not in last.pull_request_problems)
         if status.phase is RunPhase.RUNNING and status.reason not in ("", last.reason):
             yield status.reason
         if status.resumes_at and not last.resumes_at:

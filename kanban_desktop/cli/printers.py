@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from kanban_desktop.api.call_steps import CallResult
 from kanban_desktop.cli import reply_texts
 from kanban_desktop.cli.output import emit, warn
-from kanban_desktop.model import activity
+from kanban_desktop.model import activity, pull_request
 from kanban_desktop.model.card import Summary, labelled_values, short_id
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.event_text import describe_event
@@ -34,6 +34,8 @@ def print_changed(options: Namespace, reply: CallResult) -> None:
         lines.append(f"No longer waiting: {', '.join(task['unblocked'])}")
     if task.get("landing"):
         lines.append(f"Landed. {task['landing']['text']}")
+    if pull_request.waits(found.card):
+        lines.append(f"It waits for its pull request: {found.card.pull_request}")
     emit(options, task, "\n".join(lines))
 
 

@@ -4,14 +4,24 @@ import sys
 import threading
 from argparse import Namespace
 from collections.abc import Callable
+from textwrap import indent
 from typing import Any
 
 from kanban_desktop.api.call_steps import CallResult
 from kanban_desktop.cli import board_lookup, output, printers
 from kanban_desktop.cli.command_rows import Handler
 from kanban_desktop.cli.signals import on_signals
-from kanban_desktop.delivery import board_commit, check_job, rehearsal, review, rollback, worktree_admin
+from kanban_desktop.delivery import (
+    board_commit,
+    check_job,
+    pull_requests,
+    rehearsal,
+    review,
+    rollback,
+    worktree_admin,
+)
 from kanban_desktop.delivery.project_commands import JobContext, StoppedError
+from kanban_desktop.delivery.pull_request_following import PullChange, PullFollower
 from kanban_desktop.delivery.rehearsal import Rehearsal
 from kanban_desktop.model import work_state
 from kanban_desktop.model.card import short_id
@@ -178,6 +188,29 @@ def include(options: Namespace, board: Board) -> None:
 def discard(options: Namespace, board: Board) -> None:
     rollback.discard(board, options.card)
     _print_card(options, board)
+
+
+@_handler
+def open_pull_request(options: Namespace, board: Board) -> None:
+    pull_requests.open_one(board, options.card)
+    _print_card(options, board)
+
+
+@_handler
+def sync_pull_requests(options: Namespace, board: Board) -> int:
+    on_signals((stop := threading.Event()).set)
+    values, lines = [], []
+    news = PullFollower(board, stop).look()
+    for card, change, text in news:
+        now = board.call(queries.show, card.id).card
+        state, url = now.pull_request_state, now.pull_request
+        values.append({"card": card.id, "url": url, "state": state, "change": change, "text": text or None})
+        lines += [
+            f"{short_id(card.id)}  {state}  {url}  {card.title}",
+            *([indent(text, "  ")] if text else []),
+        ]
+    output.emit(options, values, "\n".join(lines) or "No card has a pull request to follow.")
+    return BoardError.code if any(one.change is PullChange.ERROR for one in news) else 0
 
 
 def _print_worktrees(options: Namespace, found: list[worktree_admin.WorktreeInfo], heading: str) -> None:

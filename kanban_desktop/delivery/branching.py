@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from kanban_desktop.delivery import lost_landings, stacking
 from kanban_desktop.delivery.card_workspace import uses_worktrees
-from kanban_desktop.model import rework
+from kanban_desktop.model import pull_request, rework
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.events import APP, Actor
@@ -66,6 +66,9 @@ def _refuse_without_prerequisites(board: Board, card: Card, repository: Reposito
     for needed in filter(None, map(board.snapshot().card, card.depends_on)):
         landed = rework.standing_landing(board.call(queries.show, needed.id).events)
         there, made = (str(landed.data.get(key, "")) if landed else "" for key in ("machine", "landed"))
+        if landed and pull_request.was_merged(landed) and landed.data.get("base") == base:
+            # Stacking fetches it, if need be.
+            continue
         if there not in ("", board.machine) and made and not repository.known_commit(made):
             raise BoardError(
                 Message(

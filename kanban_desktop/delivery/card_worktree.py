@@ -4,7 +4,14 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
-from kanban_desktop.delivery import branch_sync, branching, content_notices, stacking, worktree_setup
+from kanban_desktop.delivery import (
+    branch_sync,
+    branching,
+    content_notices,
+    pull_request_commits,
+    stacking,
+    worktree_setup,
+)
 from kanban_desktop.delivery.card_workspace import CardWorkspace, holding
 from kanban_desktop.delivery.project_commands import JobContext
 from kanban_desktop.model import changed_files, stacks
@@ -102,6 +109,7 @@ def catch_up(board: Board, branch: CardBranch) -> BaseMergeNotes:
         )
     ):
         app.call(loop_stages.remark, branch.card_id, EventType.OVERRULED, Message("Not merged"), warning)
+    pull_request_commits.take_in(board, branch)
     return BaseMergeNotes(base_merge.unresolved(branch, branch.tip()), warning or "")
 
 

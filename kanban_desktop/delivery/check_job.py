@@ -109,7 +109,7 @@ def _bring_base_in(board: Board, card: Card, under: Sequence[Summary]) -> list[s
     card_worktree.restore_worktree(board, branch)
     card_worktree.commit_work(board, card, CardWorkspace(board.folder, card), "As it was checked")
     try:
-        stacking.put_under(branch, under)
+        stacking.put_under(board, branch, under)
     except StackConflictError as error:
         return [_checked_as_it_was(error)]
     if conflicts := base_merge.conflicts_with_base(branch):

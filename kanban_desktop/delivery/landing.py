@@ -14,15 +14,19 @@ from kanban_desktop.delivery import (
     lost_landings,
     outside_worktree_watch,
     project_commands,
+    pull_request_merge,
+    pull_request_offer,
     receipts,
     reviewed_commit,
     sandbox_refusals,
     stacking,
     stale_results,
+    upstream_base,
 )
 from kanban_desktop.delivery.card_workspace import CardWorkspace, holding
 from kanban_desktop.delivery.check_job import job_context_for
 from kanban_desktop.delivery.check_runner import CheckRunner
+from kanban_desktop.delivery.gh import Gh
 from kanban_desktop.delivery.project_commands import JobContext, StoppedError
 from kanban_desktop.delivery.receipts import Receipt, ReceiptFile
 from kanban_desktop.model import rework
@@ -42,7 +46,7 @@ from kanban_desktop.settings import files
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace import fast_forward, worktrees
-from kanban_desktop.workspace.base_merge import merge, unresolved
+from kanban_desktop.workspace.base_merge import MergeConflictError, merge, unresolved
 from kanban_desktop.workspace.card_branch import CardBranch
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.git import git, literal
@@ -58,10 +62,6 @@ class LandingResult(NamedTuple):
     card: str
     outcome: LandingOutcome
     reason: str
-
-
-class MergeConflictError(BoardError):
-    pass
 
 
 @contextmanager
@@ -163,7 +163,7 @@ def _merged(
         if (tree := git(top, "write-tree")) == repository.tree_of(base):
             return Span(base, base), None
         message = f"{card.title}\n\nCard: {card.id}"
-        span = Span(base, fast_forward.commit_for_base(repository, tree, base, message))
+        span = Span(base, fast_forward.commit_for_base(repository, tree, [base], message))
         # Before the checks, which may take long, and again after them.
         fast_forward.refuse_if_in_the_way(repository, branch.base, span)
     return span, _check_merged(repository, card, span, context, forced=lease.forced)
@@ -205,6 +205,18 @@ def _refuse_without_prerequisites(board: Board, repository: Repository, card: Ca
             )
 
 
+def _refuse_until_pulled(board: Board, branch: CardBranch) -> None:
+    card = board.call(queries.show, branch.card_id).summary
+    for needed, _ in upstream_base.merged_but_not_here(board, card, branch):
+        raise BoardError(
+            Message(
+                "It needs {title}, which was merged on GitHub. Pull {base} first.",
+                title=quoted(needed.title),
+                base=branch.base,
+            )
+        )
+
+
 def _put_on_base(
     board: Board, branch: CardBranch, card: Card, lease: LandingPlace, context: JobContext
 ) -> tuple[str, Receipt | None]:
@@ -212,6 +224,7 @@ def _put_on_base(
     repository = branch.repository
     fast_forward.refuse_if_busy(repository, branch.base)
     _refuse_without_prerequisites(board, repository, card)
+    _refuse_until_pulled(board, branch)
     # What lay under it has landed or is dropped. Either way, only its own changes are merged.
     repository.set_ref(branch.stack, "")
     drift = reviewed_commit.to_land(board, card, branch, forced=lease.forced)
@@ -252,10 +265,45 @@ def _left_out(board: Board, branch: CardBranch) -> str:
         return Message("Its worktree could not be compared with what landed. {error}", error=error)
 
 
-def _land(board: Board, card: Card, lease: LandingPlace, context: JobContext) -> str:
+def _offer(
+    board: Board, branch: CardBranch, card: Card, lease: LandingPlace, context: JobContext
+) -> LandingResult:
+    """As a landing does, it first runs the checks on what merging would give."""
+    repository = branch.repository
+
+    def check(work: str, merged: Span) -> None:
+        _refuse_if_changed(board, branch, lease, repository.tree_of(work))
+        _check_merged(repository, card, merged, context, forced=lease.forced)
+        context.check_stop()
+        _refuse_if_changed(board, branch, lease, repository.tree_of(work))
+        context.doing(Message("Pushing"))
+
+    context.doing(Message("Merging"))
+    if url := pull_request_offer.offer(
+        board, card, branch, forced=lease.forced, is_stopped=context.stop.is_set, before_push=check
+    ):
+        return LandingResult(card.id, LandingOutcome.PULL_REQUEST, url)
+    text = Message("{base} has all of its work already.", base=branch.base)
+    upstream_base.advance_local(repository, branch.base)
+    branch.set_closed(True)
+    board.call(delivery.landed, card.id, lease.goal, text, {"base": branch.base})
+    stacking.after_landing(board, repository)
+    return LandingResult(card.id, LandingOutcome.LANDED, text)
+
+
+def _deliver(board: Board, card: Card, lease: LandingPlace, context: JobContext) -> LandingResult:
     if not (branch := CardWorkspace(board.folder, card).branch):
         raise BoardError(Message("It has no branch in this project."))
     branch_sync.bring(board, card, branch)
+    if not pull_request_offer.is_wanted(board, card):
+        return LandingResult(card.id, LandingOutcome.LANDED, _land(board, branch, card, lease, context))
+    gh = Gh(board.folder.project, is_stopped=context.stop.is_set)
+    if text := pull_request_merge.finish_if_merged(board, card, branch, gh):
+        return LandingResult(card.id, LandingOutcome.LANDED, text)
+    return _offer(board, branch, card, lease, context)
+
+
+def _land(board: Board, branch: CardBranch, card: Card, lease: LandingPlace, context: JobContext) -> str:
     commit, receipt = _landed_unrecorded(board, branch, lost_landings.intent_ref(card.id)), None
     if not commit:
         commit, receipt = _put_on_base(board, branch, card, lease, context)
@@ -274,7 +322,8 @@ def _land(board: Board, card: Card, lease: LandingPlace, context: JobContext) ->
     # Close the branch before the card enters Done, because crash recovery skips cards that are Done.
     branch.set_closed(True)
     board.call(delivery.landed, card.id, lease.goal, text, data | {"forced": lease.forced})
-    stacking.after_landing(board.snapshot(), branch.repository)
+    branch.repository.set_ref(branch.pull_head, "")
+    stacking.after_landing(board, branch.repository)
     return text
 
 
@@ -283,7 +332,7 @@ def _take(board: Board, lease: LandingPlace, context: JobContext) -> LandingResu
     try:
         card = board.call(delivery.begin_landing, lease.card, log).card
         with holding(board.folder, card.id):
-            return LandingResult(card.id, LandingOutcome.LANDED, _land(board, card, lease, context))
+            return _deliver(board, card, lease, context)
     except (ConflictError, MissingCardError) as left:
         board.call(delivery.let_go, lease.card)
         return LandingResult(lease.card, LandingOutcome.NOT_LANDED, str(left))

@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from kanban_desktop.delivery.card_workspace import holding
-from kanban_desktop.model import rework
+from kanban_desktop.model import pull_request, rework
 from kanban_desktop.model.card import Card, Summary
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.events import APP, Actor
@@ -57,6 +57,9 @@ def _losses(board: Board, repository: Repository, cards: Iterable[Summary]) -> I
         # A base branch that is gone was merged, as a rule, and a clone may lack the commit.
         with suppress(BoardError):
             if not (landed := rework.standing_landing(board.call(queries.show, card.id).events)):
+                continue
+            # It is on GitHub's branch, whatever the person does with their own.
+            if pull_request.was_merged(landed):
                 continue
             base, commit = str(landed.data.get("base")), str(landed.data["landed"])
             if base not in histories:

@@ -94,6 +94,9 @@ def _with_work(board: Board, detail: CardDetail, review: Review) -> Review:
     landed = not workspace.branch and standing_landing(detail.events)
     if landed and (commit := repository.known_commit(str(landed.data["landed"]))):
         span: Span | None = Span(f"{commit}^", commit)
+        # A pull request that was rebased is several commits, and GitHub names only the last.
+        offered = [repository.known_commit(str(landed.data.get(key))) for key in ("work_base", "work")]
+        span = Span(*offered) if all(offered) else span
         place: str = Message("Landed on {base} as {commit}", base=landed.data.get("base"), commit=commit[:7])
     else:
         if workspace.branch and (not detail.lease or detail.lease.is_queued):

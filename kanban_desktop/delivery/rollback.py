@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from kanban_desktop.delivery import branching, content_notices, landing, receipts, stacking
 from kanban_desktop.delivery.card_workspace import holding
 from kanban_desktop.delivery.receipts import ReceiptFile
+from kanban_desktop.model import pull_request
 from kanban_desktop.model.errors import BoardError, ConflictError
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.rework import standing_landing
@@ -91,6 +92,10 @@ def revert(board: Board, name: str) -> str:
     with landing.turn(board.folder, threading.Event()), idle_branch(board, name) as (detail, branch):
         if not (landed := standing_landing(detail.events)):
             raise BoardError(Message("{title} has no landing to revert.", title=quoted(detail.card.title)))
+        if pull_request.was_merged(landed):
+            raise BoardError(
+                Message("It was merged on GitHub, so revert it there: {url}", url=landed.data["pull_request"])
+            )
         repository, base = branch.repository, str(landed.data.get("base"))
         tip, commit = repository.tip_of(base), repository.known_commit(str(landed.data["landed"]))
         if not (commit and repository.contains(tip, commit)):
@@ -109,7 +114,7 @@ def revert(board: Board, name: str) -> str:
                     )
                 )
             message = f'Revert "{detail.card.title}"\n\nThis reverts commit {commit}.'
-            undone = fast_forward.commit_for_base(repository, git(top, "write-tree"), tip, message)
+            undone = fast_forward.commit_for_base(repository, git(top, "write-tree"), [tip], message)
         if not fast_forward.advance(repository, base, Span(tip, undone)):
             raise BoardError(Message("{base} moved just now. Try again.", base=base))
         branch.set_closed(False)

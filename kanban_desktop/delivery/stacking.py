@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from contextlib import suppress
 
+from kanban_desktop.delivery import upstream_base
 from kanban_desktop.model import stacks
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError, ConflictError
 from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.recorded_work import Layer
-from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.status_line import waits_for
 from kanban_desktop.model.text import quoted, some
 from kanban_desktop.model.vocabulary import ActorKind, ProofKind
@@ -57,9 +57,10 @@ def wanted_under(board: Board, card_id: str) -> list[Summary]:
     return under
 
 
-def put_under(branch: CardBranch, under: Sequence[Summary]) -> None:
+def put_under(board: Board, branch: CardBranch, under: Sequence[Summary]) -> None:
     """From now on, merging the base in brings their work. The caller holds the card's lock."""
-    stacked_base.build(branch, [_work_of(branch, one) for one in under])
+    works = [_work_of(branch, one) for one in under]
+    stacked_base.build(branch, works, upstream_base.wanted_under(board, branch))
 
 
 def record(board: Board, card_id: str, under: Sequence[Summary]) -> None:
@@ -76,16 +77,18 @@ def record(board: Board, card_id: str, under: Sequence[Summary]) -> None:
 
 def restack(board: Board, branch: CardBranch) -> None:
     """For an implementation, which starts with this again if it is cut off."""
-    put_under(branch, under := wanted_under(board, branch.card_id))
+    put_under(board, branch, under := wanted_under(board, branch.card_id))
     record(board, branch.card_id, under)
 
 
-def after_landing(snapshot: Snapshot, repository: Repository) -> None:
+def after_landing(board: Board, repository: Repository) -> None:
     """A card whose prerequisites have all landed is compared with its base branch again."""
+    snapshot = board.snapshot()
     for card in snapshot:
         if card.stacked_on and card.id not in snapshot.leases and not stacks.below(snapshot, card):
             with suppress(BoardError):
-                repository.set_ref(CardBranch(repository, card.id, card.lands_on).stack, "")
+                branch = CardBranch(repository, card.id, card.lands_on)
+                repository.set_ref(branch.stack, upstream_base.wanted_under(board, branch))
 
 
 def after_revert(board: Board, repository: Repository, reverted_id: str) -> None:

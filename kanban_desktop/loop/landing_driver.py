@@ -7,6 +7,7 @@ from collections.abc import Callable
 from kanban_desktop.loop.check_or_landing_job import CheckOrLandingJob
 from kanban_desktop.loop.status import ActiveJob, FinishedJob
 from kanban_desktop.loop.stop_reason import ON_REQUEST, StopReason
+from kanban_desktop.model import pull_request
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.message import Message
@@ -66,7 +67,7 @@ class LandingDriver:
 
 
 def wait_for(board: Board, card_id: str, stop: threading.Event) -> None:
-    """Blocks until the card has left the queue, and raises if it has not landed. Not on an event loop."""
+    """Blocks until the card has left the queue, and raises if it was refused. Not on an event loop."""
 
     def is_queued_here() -> bool:
         lease = board.call(queries.show, card_id).lease
@@ -78,7 +79,7 @@ def wait_for(board: Board, card_id: str, stop: threading.Event) -> None:
         raise BoardError(
             Message("It is still in the landing queue, which the window or the next run takes up.")
         )
-    if detail.card.lands_on:
+    if detail.card.lands_on and not pull_request.waits(detail.card):
         steps = (EventType.ACCEPTED, EventType.CONFLICT, EventType.NOT_LANDED)
         last = [event for event in detail.events if event.type in steps][-1]
         why = Message("It was moved meanwhile.") if last.type == EventType.ACCEPTED else last.data.get("text")

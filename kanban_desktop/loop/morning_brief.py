@@ -24,6 +24,7 @@ SECTIONS = {
     "questions": Message("Asks a question"),
     "failed": Message("Failed"),
     "unfinished": Message("Not finished"),
+    "pull_requests": Message("Waits for its pull request"),
     "done": Message("Done"),
 }
 _HEADLINES: dict[str, Message] = {
@@ -39,6 +40,7 @@ _SECTION_OF_STATE: dict[str, str] = {
     CardState.FAILED: "failed",
     CardState.BROKEN: "failed",
     CardState.UNLANDED: "failed",
+    CardState.PULL_REQUEST: "pull_requests",
     CardState.DONE: "done",
     CardState.ALLOWANCE: "unfinished",
     CardState.STOPPED: "unfinished",
@@ -81,6 +83,7 @@ def items_of(status: RunStatus, board: Snapshot) -> Iterator[BriefItem]:
             if section := _SECTION_OF_STATE.get(now.state, "unfinished" if card.proof else ""):
                 notes = {
                     "review": joined(" · ", (last.summary, card.proof)),
+                    "pull_requests": card.pull_request,
                     "done": last.reason,
                 }
                 yield BriefItem(
@@ -125,7 +128,8 @@ def brief_in(report: dict[str, Any]) -> Brief:
     items = [
         BriefItem(section, str(one["card"]), str(one["title"]), str(one["note"]))
         for section in SECTIONS
-        for one in report["brief"][section]
+        # Briefs from before pull requests were followed lack that section.
+        for one in report["brief"].get(section, ())
     ]
     spending, warnings = list(_spending(report)), tuple(map(str, report.get("warnings", ())))
     return Brief(

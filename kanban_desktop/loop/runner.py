@@ -18,6 +18,7 @@ from kanban_desktop.loop import (
     morning_brief,
     run_limits,
     run_links,
+    run_pull_requests,
 )
 from kanban_desktop.loop.attempt import Attempt
 from kanban_desktop.loop.card_upkeep import STALE_ERRORS
@@ -157,7 +158,10 @@ class Runner:
         try:
             on_locked()
             repository = await asyncio.to_thread(board_in_git.begin, board)
-            async with run.links.kept_in_sync(self._reconsider):
+            async with (
+                run.links.kept_in_sync(self._reconsider),
+                run_pull_requests.followed(run, self._reconsider),
+            ):
                 end = await self._work()
             await run.links.sync_at_the_end(stopped=end.how is RunEnding.CANCELLED)
         finally:
@@ -177,7 +181,7 @@ class Runner:
             self._tracker.publish(board_note=note.text, board_uncommitted=note.is_uncommitted)
         ended_at = now_ms()
         # Saved before the end is published, since whoever hears of it may open the brief at once.
-        if self.status.history or end.how is not RunEnding.FINISHED:
+        if self.status.totals.last_of_card or end.how is not RunEnding.FINISHED:
             await self._save_brief(self._tracker.state.ended(end, ended_at).status)
         self._tracker.update(self._tracker.state.ended(end, ended_at))
         return self.status

@@ -152,9 +152,10 @@ class RunTotals:
             return replace(totals, blocked=self.blocked + 1)
         return replace(totals, failed=self.failed + 1) if job.outcome in FAILURES else totals
 
-    def with_card(self, card: str, outcome: Outcome) -> Self:
+    def with_card(self, card: str, outcome: Outcome, reason: str = "") -> Self:
         """For a card that the run changed with no job, so that the brief has it."""
         last = self.last_of_card.get(card, CardResult(outcome, "", ""))
+        last = last._replace(reason=shortened(reason, NOTE_LENGTH)) if reason else last
         return replace(self, last_of_card={**self.last_of_card, card: last})
 
     def with_launch(self, launch: LaunchRecord) -> Self:
@@ -190,6 +191,8 @@ class RunStatus:
     ended_at: int = 0
     # A link's name -> why its last round failed.
     link_problems: Mapping[str, BoardError] = field(default_factory=dict)
+    # Why pull requests could not be followed, at the last look.
+    pull_request_problems: tuple[str, ...] = ()
     # The branch that new cards start from and land on.
     base: str = ""
     # What the rehearsal is doing, while it runs.
@@ -206,7 +209,8 @@ class RunStatus:
     @property
     def warnings(self) -> tuple[str, ...]:
         """Of the project or the computer, and so said once for the run and not for each card."""
-        return (*(self.rehearsal.warnings if self.rehearsal else ()), *self.power.warnings)
+        of_rehearsal = self.rehearsal.warnings if self.rehearsal else ()
+        return (*of_rehearsal, *self.power.warnings, *self.pull_request_problems)
 
     @property
     def attempts(self) -> list[FinishedJob]:

@@ -29,6 +29,7 @@ STATES: dict[str, str] = {
     CardState.ON_HOLD: Message("On hold"),
     CardState.UNDEFINED: Message("Needs definition"),
     CardState.REVIEW: Message("Ready for review"),
+    CardState.PULL_REQUEST: Message("Waits for its pull request"),
 }
 _NO_DAY = Message(
     "{text} is not a day such as 2026-12-25, today or yesterday, or a span such as 12h, 7d or 2w."

@@ -14,7 +14,17 @@ from kanban_desktop.model.events import CARD_FIELDS, WHOLE, Event, apply, decode
 from kanban_desktop.model.text import trimmed
 
 # The app's bookkeeping, about which nobody should be asked.
-_LATER_WINS = ("position", "created_at", "updated_at", "proof", "changed", "progress", "stopped", "machine")
+_LATER_WINS: tuple[str, ...] = (
+    "position",
+    "created_at",
+    "updated_at",
+    "proof",
+    "changed",
+    "progress",
+    "stopped",
+    "machine",
+)
+_LATER_WINS += ("pull_request", "pull_request_state")
 _ENTRY = re.compile(r"\n+(?=### \d{4}-\d\d-\d\dT\S+ - )")
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, assert_never
 
-from kanban_desktop.model import stacks
+from kanban_desktop.model import pull_request, stacks
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.lease import DOING, AgentLease
@@ -158,8 +158,8 @@ def _waiting_for(unmet: list[Summary]) -> CardStatusLine:
 
 def _of_stack(board: Snapshot, card: Summary) -> CardStatusLine | None:
     """For a card in review, if the work under it is not what will land."""
-    why = stacks.why_outdated(board, card)
-    if away := [one for one in stacks.below(board, card) if not stacks.has_work_in_review(board, one)]:
+    why, below = stacks.why_outdated(board, card), stacks.below(board, card)
+    if away := [one for one in below if pull_request.waits(one) or not stacks.has_work_in_review(board, one)]:
         return _waiting_for(away)._replace(detail=joined(" ", [why, waits_for(away)]))
     if not why:
         return None
@@ -273,6 +273,10 @@ def status_line_of(board: Snapshot, card: Summary) -> CardStatusLine:
         return CardStatusLine(CardState.ALLOWANCE, OUT_OF_USAGE, Tone.WARNING, card.stopped)
     if stop and stop.kind not in HARMLESS_STOPS:
         return CardStatusLine(CardState.FAILED, Message("Attempt failed"), Tone.BAD, card.stopped)
+    if pull_request.waits(card):
+        text = Message("Pull request {number}", number=pull_request.label_of(card))
+        detail = Message("It is done when {url} is merged.", url=card.pull_request)
+        return CardStatusLine(CardState.PULL_REQUEST, text, Tone.ACCENT, detail)
     now = _waiting(board, card, role)
     if now.state in _FOR_THE_LOOP or card.on_hold:
         reason = why_on_hold(board, card)

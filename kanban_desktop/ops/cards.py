@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
-from kanban_desktop.model import activity, criteria, stacks, work_state
+from kanban_desktop.model import activity, criteria, pull_request, stacks, work_state
 from kanban_desktop.model.agent_names import ARGUMENT_WORDS, ON_CARDS, is_argument, per_cli
 from kanban_desktop.model.card import AI, DEFAULT_PRIORITY, PRIORITIES, Assignee, Card, owner_of_id
 from kanban_desktop.model.clock import duration
@@ -347,7 +347,7 @@ def send_back(tx: "Transaction", cards: Sequence[str], reason: str) -> None:
             tx, [card.id], (tx.columns.with_role(Role.READY) or tx.columns.showing(card.column)).id, None
         )
         entry = activity.entry(tx.now, Message("Sent back by {who}", who=who(tx.actor)), reason)
-        card = replace(work_state.send_back(card), assignee=AI, progress=-1)
+        card = replace(work_state.send_back(pull_request.outdate(card)), assignee=AI, progress=-1)
         tx.record(EventType.SENT_BACK, card, entry=entry, data={"text": reason})
         if not has_own_work(card) and family.child_ids(tx, card.id):
             add.function(tx, shortened(first_line(reason), 80), reason, assignee="ai", parent=card.id)
@@ -366,6 +366,8 @@ def _unworked(card: Card) -> Card:
         progress=-1,
         link="",
         machine="",
+        pull_request="",
+        pull_request_state=None,
     )
 
 
@@ -404,4 +406,5 @@ def separate(tx: "Transaction", file: str) -> Card:
     if owner_of_id(carriers).file == file:
         found = tx.store.read(next(card.file for card in carriers if card.file != file))
     tx.discard(found.file)
-    return tx.create(replace(found.written, id=tx.unused_id(), lands_on="", link="", machine=""), like=found)
+    copy = replace(found.written, id=tx.unused_id(), lands_on="", link="", machine="")
+    return tx.create(replace(copy, pull_request="", pull_request_state=None), like=found)

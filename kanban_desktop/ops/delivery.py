@@ -5,7 +5,7 @@ from dataclasses import replace
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
-from kanban_desktop.model import old_marks, stacks, waivers, work_state
+from kanban_desktop.model import old_marks, pull_request, stacks, waivers, work_state
 from kanban_desktop.model.card import AI, HUMAN, Card
 from kanban_desktop.model.errors import BoardError, ConflictError
 from kanban_desktop.model.event_types import EventType
@@ -62,9 +62,10 @@ def checkpoint(tx: "Transaction", card: str, changed: str, data: Mapping[str, An
     """Note a commit that the work can be rewound to."""
     if was_reaped(tx, card):
         return tx.card(card)
-    return tx.record(
-        EventType.CHECKPOINT, replace(tx.card(card), changed=changed, machine=tx.machine), data=data
-    )
+    found = replace(tx.card(card), changed=changed, machine=tx.machine)
+    if data.get("commit") != tx.store.named(found.id).summary.commit:
+        found = pull_request.outdate(found)
+    return tx.record(EventType.CHECKPOINT, found, data=data)
 
 
 @writes("checks.begin")
@@ -230,8 +231,11 @@ def begin_landing(tx: "Transaction", card: str, log: str) -> Card:
 @writes("landing.done")
 def landed(tx: "Transaction", card: str, goal: str, text: str, data: Mapping[str, Any]) -> Card:
     """The base branch has the work, so this holds even if the card was moved at the last moment."""
-    let_go.function(tx, card)
-    found = tx.card(card)
+    return record_landing(tx, tx.card(card), goal, text, data)
+
+
+def record_landing(tx: "Transaction", found: Card, goal: str, text: str, data: Mapping[str, Any]) -> Card:
+    let_go.function(tx, found.id)
     column = tx.columns.find(goal) or tx.columns.with_role(Role.DONE) or tx.columns.showing(found.column)
     found = replace(placement.at_end_of(tx, found, column), lands_on="", machine="")
     return record_activity(tx, EventType.LANDED, found, Message("Landed"), text, **data, machine=tx.machine)
@@ -243,7 +247,8 @@ def not_landed(tx: "Transaction", card: str, reason: str, kind: str, to_agent: b
     found = replace(release(tx, card), forced="")
     if to_agent:
         found = replace(back_to(tx, found, Role.READY, Role.IN_PROGRESS), assignee=AI)
-    else:
+    # Behind a pull request it only has to wait, which its status line says.
+    elif not any(map(pull_request.waits, placement.unmet(tx, found))):
         found = work_state.with_stop(found, Stop.not_landed(first_line(reason, "\n\n")))
         found = replace(found, assignee=HUMAN if found.assignee == AI else found.assignee)
     return record_activity(tx, kind, found, NOT_LANDED, reason, log=log)
@@ -272,7 +277,7 @@ def unlanded(tx: "Transaction", card: str, base: str, text: str, data: Mapping[s
 
 
 def _unbuilt(tx: "Transaction", name: str) -> Card:
-    return replace(work_state.drop_work(_idle(tx, name)), changed="")
+    return replace(work_state.drop_work(pull_request.outdate(_idle(tx, name))), changed="")
 
 
 @writes("work.rewound")

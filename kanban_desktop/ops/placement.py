@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from kanban_desktop.model import ordering, stacks, work_state
+from kanban_desktop.model import ordering, pull_request, stacks, work_state
 from kanban_desktop.model.card import Card, Summary, new_id, spellings
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.errors import BoardError, ConflictError
@@ -15,6 +15,7 @@ from kanban_desktop.model.recorded_work import layers_of
 from kanban_desktop.model.snapshot import is_met
 from kanban_desktop.model.text import quoted
 from kanban_desktop.model.vocabulary import ActorKind, AssigneeKind, Role, Stage
+from kanban_desktop.settings import declared, files
 
 if TYPE_CHECKING:
     from kanban_desktop.store.transaction import Transaction
@@ -193,6 +194,15 @@ def queue_for_landing(
                 holder=lease.holder,
             )
         )
+    if pull_request.waits(card):
+        raise BoardError(
+            Message(
+                "{title} waits for its pull request, and is done when that is merged: {url}",
+                title=quoted(card.title),
+                url=card.pull_request,
+            ),
+            reason="pull_request_open",
+        )
     here, holder = tx.columns.showing(card.column), tx.actor.name or Message("Loop")
     # Cards accepted together keep their order.
     since = tx.now + len(tx.events)
@@ -210,7 +220,11 @@ def queue_for_landing(
         proven=proven,
     )
     tx.set_lease(card.id, place)
-    if forced:
+    # A server does not know the settings of the machine that takes the card.
+    is_for_github = not tx.machine and files.load(tx.store.folder.settings).get(declared.PULL_REQUESTS)
+    if is_for_github or pull_request.is_open(card):
+        text = Message("It goes to a pull request.")
+    elif forced:
         text = Message("It lands on {base}, even if checks fail.", base=card.lands_on)
     else:
         text = Message("It lands on {base} if the checks pass there.", base=card.lands_on)

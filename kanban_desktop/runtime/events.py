@@ -8,6 +8,7 @@ from kanban_desktop.loop.status import FinishedJob, RunStatus
 from kanban_desktop.ops.declarations import Change
 
 if TYPE_CHECKING:
+    from kanban_desktop.delivery.pull_request_following import PullNews
     from kanban_desktop.links.syncing import SyncConflict
 
 
@@ -65,6 +66,13 @@ class SyncConflicts:
 
 
 @dataclass(frozen=True)
+class PullRequestsChanged:
+    """What has become of them, and errors that have not been told before."""
+
+    news: Sequence["PullNews"]
+
+
+@dataclass(frozen=True)
 class Recovered:
     """A run was cut off, and the work that it left on these cards has been settled."""
 
@@ -100,6 +108,7 @@ RuntimeEvent = (
     | TryServing
     | LinksChanged
     | SyncConflicts
+    | PullRequestsChanged
     | Recovered
     | SettingsProblems
     | CardsAssigned

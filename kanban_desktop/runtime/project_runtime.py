@@ -16,6 +16,7 @@ from kanban_desktop.runtime.context import CoalescedTask, RuntimeContext, Runtim
 from kanban_desktop.runtime.events import RunChanged, RunEnded, RuntimeEvent
 from kanban_desktop.runtime.front_end import FrontEnd
 from kanban_desktop.runtime.link_sync import LinkSync
+from kanban_desktop.runtime.pull_request_watch import PullRequestWatch
 from kanban_desktop.runtime.recurring_cards import RecurringCards
 from kanban_desktop.runtime.run_control import RunControl
 from kanban_desktop.runtime.stale_watch import StaleResultWatch
@@ -34,6 +35,7 @@ class ProjectRuntime:
         self.jobs = CardJobs(context, lambda: self.run.is_running)
         self.tries = CardTries(context)
         self.links = LinkSync(context, lambda: self.run.is_running)
+        self.pull_requests = PullRequestWatch(context, lambda: self.run.is_running)
         self.stale_results = StaleResultWatch(context)
         self.recurring = RecurringCards(context)
         self._sweep = CoalescedTask(context, lambda: asyncio.to_thread(board.call, lost_claims.sweep))
@@ -70,6 +72,7 @@ class ProjectRuntime:
         self.subscribe(self._take_over_from_run)
         self.run.start_following()
         self.links.start()
+        self.pull_requests.start()
         self.stale_results.start()
         self.recurring.start()
         context.spawn(asyncio.to_thread(self._end_orphans))
@@ -81,6 +84,7 @@ class ProjectRuntime:
         self._context.is_closing = True
         if self._unfollow:
             self._unfollow()
+        self.pull_requests.close()
         if self.run.is_own:
             self.run.stop()
         await asyncio.gather(self.jobs.close(), self.tries.close(), self.links.close())

@@ -135,6 +135,7 @@ def loads(text: str) -> tuple[RunStatus, str]:
             totals=_totals(values["totals"]),
             power=_power(values.get("power")),
             link_problems={name: BoardError(why) for name, why in values["link_problems"].items()},
+            pull_request_problems=tuple(values.get("pull_request_problems", ())),
             rehearsal=_rehearsal(values["rehearsal"]) if values["rehearsal"] else None,
         )
         return status, published["publisher"]

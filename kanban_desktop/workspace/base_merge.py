@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message
 from kanban_desktop.store import disk
 from kanban_desktop.workspace import content_filters, diffs, git_files, git_trees
@@ -14,6 +15,10 @@ from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.git import attempt, entries, failure, git, literal
 from kanban_desktop.workspace.git_trees import TreeEntry
 from kanban_desktop.workspace.repository import Repository
+
+
+class MergeConflictError(BoardError):
+    pass
 
 
 class BaseMerge(NamedTuple):
@@ -33,15 +38,17 @@ def merge(repository: Repository, checkout: Path, *arguments: str) -> list[str]:
     return conflicts
 
 
-def _with_marks(branch: CardBranch, folder: Path, *tree: str) -> list[str]:
+def with_marks(branch: CardBranch, folder: Path, *tree: str) -> list[str]:
     base = re.sub(r"[.+(){}|$]", r"\\\g<0>", branch.base)
-    pattern = f"^>{{7,}} (refs/heads/{base}|{branch.seen_base}|{branch.stack})(:|[[:space:]]*$)"
+    pattern = (
+        f"^>{{7,}} (refs/heads/{base}|{branch.seen_base}|{branch.stack}|{branch.incoming})(:|[[:space:]]*$)"
+    )
     return entries(os.fsdecode(attempt(folder, "grep", "--no-color", "-lzIE", pattern, *tree).stdout))
 
 
 def unresolved(branch: CardBranch, tree: str) -> list[str]:
     """The files that still have a mark of `catch_up`'s."""
-    return [entry.removeprefix(f"{tree}:") for entry in _with_marks(branch, branch.repository.top, tree)]
+    return [entry.removeprefix(f"{tree}:") for entry in with_marks(branch, branch.repository.top, tree)]
 
 
 def conflicts_with_base(branch: CardBranch) -> list[str]:
@@ -92,7 +99,7 @@ def _merge_in(branch: CardBranch, before: str, onto: str) -> BaseMerge:
     _clear_litter_in_the_way(branch, before, onto)
     flags = ("--no-ff" if onto == branch.seen_base else "--ff", "--no-commit", "--no-verify-signatures")
     conflicts = merge(branch.repository, branch.path, "merge", *flags, onto)
-    marked = set(conflicts).intersection(_with_marks(branch, branch.path) if conflicts else ())
+    marked = set(conflicts).intersection(with_marks(branch, branch.path) if conflicts else ())
     overruled = {_take_side_of(branch, onto, path) for path in conflicts if path not in marked}
     branch.commit(f"Merge {branch.base}")
     return BaseMerge(sorted(marked), sorted(overruled), before)

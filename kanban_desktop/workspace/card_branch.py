@@ -71,6 +71,10 @@ class CardBranch:
         self.seen_base = f"refs/kanban/base/{name}"
         # While it is there, it stands in for the base branch's tip. See stacked_base.py.
         self.stack = f"refs/kanban/stack/{name}"
+        # Its pull request's tip, as last pushed or fetched.
+        self.pull_head = f"refs/kanban/pull-request/{name}"
+        # Changes that are being merged into its work. See carried_changes.py.
+        self.incoming = f"refs/kanban/incoming/{name}"
         # What the worktree held while it was not on the branch.
         self.aside = f"refs/kanban/aside/{name}"
         self._counted_file = repository.common / "kanban-counted" / f"{name}.json"

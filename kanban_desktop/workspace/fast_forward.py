@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
@@ -98,13 +99,13 @@ def _fast_forward(repository: Repository, checkout: Path, base: str, span: Span)
     _marker_file(repository).unlink()
 
 
-def commit_for_base(repository: Repository, tree: str, parent: str, message: str) -> str:
+def commit_for_base(repository: Repository, tree: str, parents: Sequence[str], message: str) -> str:
     """Signed, if the person's commits are."""
     try:
-        return repository.commit(tree, [parent], message, sign=True)
+        return repository.commit(tree, parents, message, sign=True)
     except GitError as error:
         # If this fails too, the key is not the cause.
-        repository.commit(tree, [parent], message)
+        repository.commit(tree, parents, message)
         raise BoardError(
             Message(
                 "Git could not sign the commit, as `commit.gpgSign` asks. Unlock or mend your "

@@ -5,6 +5,7 @@ rewritten, so only the card's own changes ever move on.
 """
 
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from kanban_desktop.model.errors import BoardError
@@ -51,9 +52,24 @@ def _with(branch: CardBranch, onto: str, work: StackedWork) -> str:
         return git(top, "write-tree")
 
 
-def build(branch: CardBranch, works: Sequence[StackedWork]) -> None:
-    """With no works, the card stands on its base branch again. The caller holds the card's lock."""
-    repository, top = branch.repository, ""
+def _with_upstream(branch: CardBranch, upstream: str) -> str:
+    """The base branch as a pull would leave it."""
+    repository, tip = branch.repository, branch.repository.tip_of(branch.base)
+    if not repository.contains(upstream, tip):
+        missing = Span(repository.merge_base(tip, upstream), upstream)
+        # In a conflict the person's own commits give way, since no pull request will have them.
+        with suppress(StackConflictError):
+            tree = _with(branch, tip, StackedWork(branch.base, missing))
+            return repository.commit(tree, [tip, upstream], f"{branch.base}, with what it has on GitHub")
+    return upstream
+
+
+def build(branch: CardBranch, works: Sequence[StackedWork], upstream: str = "") -> None:
+    """`upstream` is a remote's tip of the base, which the person has not pulled.
+
+    With neither, the card stands on its base branch again. The caller holds the card's lock.
+    """
+    repository, top = branch.repository, upstream and _with_upstream(branch, upstream)
     for work in works:
         onto = top or repository.tip_of(branch.base)
         top = repository.commit(_with(branch, onto, work), [onto], f"{work.title}\n\nNot landed yet.")

@@ -5,7 +5,6 @@ import subprocess
 
 import pytest
 
-from kanban_desktop.delivery import pull_requests
 from kanban_desktop.ops import cards
 from tests.helpers import (
     KANBAN,
@@ -22,7 +21,6 @@ from tests.helpers import (
     read,
     set_checks,
     slow_once,
-    stand_in,
     titles,
     wait_for,
     worktree_of,
@@ -225,24 +223,6 @@ def test_a_card_that_is_moved_back_while_it_lands_does_not_land(board, shop, bui
     set_checks(shop, second_thoughts=["sed", "-i", "s/col-verify/col-backlog/", str(file_of(board, built))])
     assert "Not landed" in refusal(shop, "task", "accept", built)
     assert titles(board, "backlog") == ["A"] and not (shop / "A.txt").exists() and not board.snapshot().leases
-
-
-@pytest.mark.long
-def test_nothing_is_pushed_until_a_pull_request_is_asked_for(board, shop, tmp_path):
-    git(tmp_path, "init", "-q", "--bare", "remote.git")
-    git(shop, "remote", "add", "origin", str(tmp_path / "remote.git"))
-    landed, offered = add_for_ai(board, "A"), add_for_ai(board, "--web B")
-    kanban(shop, "loop", "run")
-    kanban(shop, "task", "accept", landed)
-    assert git(shop, "ls-remote", "origin") == "" and not pull_requests.find_gh()
-    stand_in(
-        "gh",
-        f"json.dump(sys.argv[1:], open({str(tmp_path / 'asked')!r}, 'w')); print('https://example.invalid/1')",
-    )
-    assert pull_requests.open_one(board, offered) == "https://example.invalid/1"
-    assert git(shop, "ls-remote", "origin").split()[1:] == [f"refs/heads/kanban/{offered}"]
-    asked = json.loads((tmp_path / "asked").read_text())
-    assert asked[:5] == ["pr", "create", f"--head=kanban/{offered}", "--base=main", "--title=--web B"]
 
 
 @pytest.mark.parametrize("catches_up", [False, True])

@@ -110,6 +110,8 @@ def _not_landed(
     subject: CalloutSubject, now: CardStatusLine, detail: CardDetail, review: Review | None
 ) -> list[Offer]:
     last = next((event for event in reversed(detail.events) if _explains_the_stop(event)), None)
+    if last and last.type == EventType.PULL_REQUEST_CLOSED:
+        return _actions(subject, "card.view_pull_request", "card.discard")
     if last and last.type == EventType.CONFLICT:
         return _ways_to_resolve(subject)
     # An earlier landing's receipt says nothing of why this one was refused.
@@ -218,6 +220,8 @@ def for_card(subject: CalloutSubject, now: CardStatusLine, review: Review | None
             now.tone,
             _actions(subject, "card.dismiss", "card.continue", "loop.agent")[:2],
         )
+    if now.state == CardState.PULL_REQUEST:
+        return CalloutContent(now.text, now.detail, now.tone, _actions(subject, "card.view_pull_request"))
     if now.state == CardState.ON_HOLD:
         return CalloutContent(now.text, now.detail, now.tone, _actions(subject, "card.unhold"))
     if now.state == CardState.REVIEW and awaits_own_review(subject.context.session.snapshot, detail.summary):

@@ -6,7 +6,6 @@ from functools import partial
 from typing import TYPE_CHECKING, TypeVar
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtGui import QTextCursor
 from PySide6.QtWidgets import QWidget
 
 from kanban_desktop.loop.status import FinishedJob, RunPhase
@@ -26,24 +25,18 @@ from kanban_desktop.settings import files
 from kanban_desktop.ui.drawer.drafts import Drafts
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.loop.control import LoopControl
-from kanban_desktop.ui.parts.controls import paragraph
-from kanban_desktop.ui.parts.dialogs import Question, confirmed, finished
-from kanban_desktop.ui.parts.fields import TextField
+from kanban_desktop.ui.parts.dialogs import confirmed
 from kanban_desktop.ui.parts.notices import Offer, open_path
 from kanban_desktop.ui.ports import ShowCard
+from kanban_desktop.ui.review.change_requests import ChangeRequests
 from kanban_desktop.ui.review.comments import Comments
+from kanban_desktop.ui.review.pull_request_commands import PullRequestCommands
 from kanban_desktop.ui.session import BoardSession
 
 if TYPE_CHECKING:
     from kanban_desktop.delivery.review import Review
 
 T = TypeVar("T")
-
-
-def _find_gh() -> object:
-    from kanban_desktop.delivery import pull_requests
-
-    return pull_requests.find_gh()
 
 
 class WorkCommands(QObject):
@@ -71,16 +64,10 @@ class WorkCommands(QObject):
         self._tries, self.questions = runtime.tries, runtime.jobs.questions
         # Tells what the Changes tab shows, while the board has widgets.
         self.shown_changes: Callable[[], Review | None] | None = None
-        # By card. The dialog is closed for another look at the diff, and opens with its text again.
-        self._unsent_requests: dict[str, str] = {}
-        self.has_gh = False
+        self._change_requests = ChangeRequests(dialog_parent, session, self.comments)
+        self.pull_requests = PullRequestCommands(dialog_parent, session, runtime, show_card)
         self._closing = False
         runtime.subscribe(self._handle)
-        self._session.spawn(self._look_for_gh())
-
-    async def _look_for_gh(self) -> None:
-        await self._session.shown.wait()
-        self.has_gh = bool(await asyncio.to_thread(_find_gh))
 
     def look_for_stale_results(self) -> None:
         self._stale_results.look()
@@ -120,6 +107,8 @@ class WorkCommands(QObject):
         )
         if landing.outcome == LandingOutcome.LANDED:
             self._notices.tell(tr("{title} has landed. {reason}", title=title, reason=landing.reason))
+        elif landing.outcome == LandingOutcome.PULL_REQUEST:
+            self.pull_requests.tell_of_offer(landing.working.title, landing.reason)
         else:
             self._notices.refuse(
                 tr(
@@ -253,67 +242,13 @@ class WorkCommands(QObject):
             self._run(card)
 
     async def request_changes(self, card: Summary) -> None:
-        from kanban_desktop.delivery import review, review_rounds
-        from kanban_desktop.ui.card_fields import with_files_and_mentions
+        from kanban_desktop.delivery import review_rounds
 
-        comments = await self.comments.load(card.id)
-        field = TextField(tr("What should the agent change?"), tr("What should the agent change?"), lines=4)
-        with_files_and_mentions(field, self._session, lambda: card.id)
-        text = (
-            tr(
-                "With your {comments} on lines, this goes to the agent, in the conversation that did "
-                "the work.",
-                comments=counted(len(comments), "comment", "comments"),
-            )
-            if comments
-            else tr("This goes to the agent, in the conversation that did the work.")
-        )
-        if self._session.snapshot.is_built_by_children(card):
-            text = tr("This becomes another child of the card, for AI to build.")
-        about = paragraph(text, "muted")
-        dialog = Question(
-            self._parent,
-            tr("Request changes to {title}", title=quoted(card.title)),
-            about,
-            field,
-            accept=tr("Send"),
-        )
-        # Through the field, which waits for a file that is on its way.
-        dialog.go_ahead.clicked.disconnect()
-        dialog.go_ahead.clicked.connect(field.submit)
-        field.submitted.connect(lambda: dialog.accept() if dialog.go_ahead.isEnabled() else None)
-
-        def typed() -> None:
-            self._unsent_requests[card.id] = field.text()
-            dialog.go_ahead.setEnabled(bool(comments or field.text().strip()))
-
-        field.start_with(self._unsent_requests.get(card.id, ""))
-        field.moveCursor(QTextCursor.MoveOperation.End)
-        field.typed.connect(typed)
-        typed()
-        # A refusal leaves the text in the dialog.
-        try:
-            while await finished(dialog, delete=False):
-                try:
-                    detail = await self._session.call(queries.show, card.id)
-                    span = await asyncio.to_thread(review.span_under_review, self._board, detail)
-                    sent = await asyncio.to_thread(
-                        review_rounds.next_round, self._board.folder, card.id, span, comments
-                    )
-                    await self._send_back(card, sent.as_text(field.text()))
-                except BoardError as error:
-                    dialog.problem.setText(translate(str(error)))
-                    dialog.problem.show()
-                else:
-                    del self._unsent_requests[card.id]
-                    self.comments.replace(card.id, [])
-                    self.comments_sent.emit()
-                    self._run(card)
-                    await asyncio.to_thread(review_rounds.record, self._board, card.id, sent)
-                    self.review_outdated.emit()
-                    return
-        finally:
-            dialog.deleteLater()
+        if sent := await self._change_requests.ask(card, partial(self._send_back, card)):
+            self.comments_sent.emit()
+            self._run(card)
+            await asyncio.to_thread(review_rounds.record, self._board, card.id, sent)
+            self.review_outdated.emit()
 
     async def resolve_by_agent(self, card: Summary) -> None:
         await self._send_back(card, f"Resolve the conflict with {card.lands_on}.")
@@ -412,26 +347,6 @@ class WorkCommands(QObject):
             # Or a program that is being tried could write its folder back.
             await self._tries.stop(card.id)
             await self.in_git(partial(rollback.discard, self._board, card.id))
-
-    async def open_pull_request(self, card: Summary) -> None:
-        from kanban_desktop.delivery import pull_requests
-
-        text = paragraph(
-            tr(
-                "This pushes the card's branch to the remote, and asks to merge it into {lands_on}.",
-                lands_on=card.lands_on,
-            )
-        )
-        if await finished(
-            Question(self._parent, tr("Open a pull request?"), text, accept=tr("Push and open"))
-        ):
-            self._notices.tell(tr("Pushing…"))
-            self._notices.tell(
-                tr(
-                    "Opened {url}",
-                    url=await self.in_git(partial(pull_requests.open_one, self._board, card.id)),
-                )
-            )
 
     async def open_folder(self, card: Summary) -> None:
         from kanban_desktop.delivery import worktree_admin

@@ -20,6 +20,7 @@ class ReviewState(Enum):
     SKIPPED = auto()
     CHECKING = auto()
     LANDING = auto()
+    PULL_REQUEST = auto()
     DONE = auto()
     # Sent back, answered, dismissed or cancelled.
     PASSED_ON = auto()
@@ -62,6 +63,8 @@ class ReviewQueue:
             review_state = ReviewState.CHECKING
         elif stage in (Stage.ACCEPTED, Stage.LANDING):
             review_state = ReviewState.LANDING
+        elif status.state is CardState.PULL_REQUEST:
+            review_state = ReviewState.PULL_REQUEST
         else:
             review_state = ReviewState.DONE if status.state is CardState.DONE else ReviewState.PASSED_ON
         return QueueEntry(card, status, review_state)

@@ -18,7 +18,12 @@ from kanban_desktop.ui.review_page.queue import QueueEntry, ReviewState
 ShowFile = Callable[[str], object]
 _STEP, _GAP = 26, 4
 _LIST_WIDTH = 760
-_SIGNS = {ReviewState.LANDING: "…", ReviewState.DONE: "✓", ReviewState.PASSED_ON: "→"}
+_SIGNS = {
+    ReviewState.LANDING: "…",
+    ReviewState.PULL_REQUEST: "↑",
+    ReviewState.DONE: "✓",
+    ReviewState.PASSED_ON: "→",
+}
 
 
 def state_in_words(entry: QueueEntry) -> str:
@@ -94,6 +99,7 @@ def _tally(entries: Sequence[QueueEntry]) -> str:
     parts = (
         (counts[ReviewState.DONE], tr("{count} done", count=counts[ReviewState.DONE])),
         (counts[ReviewState.LANDING], tr("{count} landing", count=counts[ReviewState.LANDING])),
+        (counts[ReviewState.PULL_REQUEST], tr("{count} on GitHub", count=counts[ReviewState.PULL_REQUEST])),
         (counts[ReviewState.PASSED_ON], tr("{count} back on the board", count=counts[ReviewState.PASSED_ON])),
         (counts[ReviewState.SKIPPED], tr("{count} skipped", count=counts[ReviewState.SKIPPED])),
     )

@@ -125,6 +125,7 @@ _ROWS: dict[SettingsPage, tuple[Setting[Any], ...]] = {
         declared.COPIED,
         declared.WORKTREE_FOLDER,
         declared.EDITOR,
+        declared.PULL_REQUESTS,
         declared.PUSH,
     ),
     SettingsPage.LIMITS: (
