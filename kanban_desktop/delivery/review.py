@@ -16,10 +16,10 @@ from kanban_desktop.delivery import (
 )
 from kanban_desktop.delivery.card_workspace import CardWorkspace, holding
 from kanban_desktop.delivery.receipts import CheckInputs, Receipt, ReceiptFile
-from kanban_desktop.model import stacks
+from kanban_desktop.model import pull_request, stacks
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError, BusyError
-from kanban_desktop.model.message import Message
+from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.recorded_work import layers_of
 from kanban_desktop.model.rework import standing_landing
 from kanban_desktop.model.snapshot import Snapshot
@@ -107,6 +107,9 @@ def _with_work(board: Board, detail: CardDetail, review: Review) -> Review:
             if workspace.branch
             else Message("In the project's folder")
         )
+        if pull_request.is_open(detail.card):
+            number = pull_request.label_of(detail.card)
+            place = joined(" · ", [place, Message("Pull request {number}", number=number)])
         if review.receipt:
             tree = span.work if span and workspace.branch else workspace.tree()
             review = review._replace(

@@ -17,7 +17,7 @@ from kanban_desktop.settings import declared, files
 from kanban_desktop.workspace import fast_forward
 from kanban_desktop.workspace.card_branch import CardBranch
 from kanban_desktop.workspace.diffs import Span
-from kanban_desktop.workspace.repository import Repository, ref_name
+from kanban_desktop.workspace.repository import Repository, lock_file, ref_name
 
 
 def _ref(base: str) -> str:
@@ -38,7 +38,9 @@ def fetch_ref(repository: Repository, source: str, name: str, into: str) -> str:
 
 def fetch(repository: Repository, base: str) -> str:
     remote, name = github_remotes.base_remote(repository, base)
-    return fetch_ref(repository, remote, f"refs/heads/{name}", _ref(base))
+    # Of two fetches into one ref at the same time, git refuses one.
+    with lock_file(repository.common, "upstream"):
+        return fetch_ref(repository, remote, f"refs/heads/{name}", _ref(base))
 
 
 def advance_local(repository: Repository, base: str) -> str:

@@ -195,7 +195,7 @@ def describe_event(event: Event, columns: Columns, reader: Actor | None = None) 
     wording = _wording(event)
     phrases = [wording] if wording else []
     for name, (old, new) in event.changes.items():
-        if not (name in ("blocked", "cancelled", "models") and wording):
+        if not (name in ("blocked", "cancelled", "models", "pull_request") and wording):
             phrases += _phrases(name, old, new, columns)
     detail = str(event.data.get("text", ""))
     is_old_app_text = bool(detail) and event.predates_messages and _has_app_text(event)

@@ -3,11 +3,11 @@
 import asyncio
 
 import pytest
+from PySide6.QtWidgets import QPushButton
 
 from kanban_desktop.model import pull_request
 from tests.helpers import add_for_ai, configure, read, titles, until
 from tests.pull_requests.steps import protect
-from tests.window.test_drawer import words_in
 from tests.window.test_loop import ended
 from tests.window.test_review import shows
 from tests.window.test_review_page import at_the_end, sees
@@ -48,7 +48,9 @@ async def test_one_is_opened_from_the_menu_and_its_review_comes_back(origin, use
     await user.dialog()
     await user.click("Push and open")
     await shows(user.drawer.callout, "Pull request #1")
-    assert "Accept" not in words_in(user.drawer)
+    buttons = [one.text() for one in user.drawer.findChildren(QPushButton) if one.isVisible()]
+    assert "Request changes…" in buttons
+    assert "Accept" not in buttons
     origin.pulls[0].review("bob", "CHANGES_REQUESTED", "Too terse.")
     await until(lambda: titles(board, "ready") == ["A"])
     assert "Too terse." in read(board, card_id).activity
