@@ -379,6 +379,16 @@ COMMANDS = table_of(
         switch("--all", "all of it"),
         *_OPENINGS,
     ),
+    group("pr", "Open and follow the cards' pull requests on GitHub."),
+    command(
+        "pr open",
+        "Open or update a card's pull request, without running its checks.",
+        "work_commands:open_pull_request",
+        _CARD,
+    ),
+    command(
+        "pr sync", "Bring the cards up to date with their pull requests.", "work_commands:sync_pull_requests"
+    ),
     group("worktree", "List and tidy the cards' worktrees."),
     command("worktree list", "List the cards' worktrees, with their sizes.", "work_commands:list_worktrees"),
     command("worktree clean", "Remove the worktrees whose work has landed.", "work_commands:clean_worktrees"),

@@ -16,7 +16,7 @@ from kanban_desktop.model import criteria
 from kanban_desktop.model.attachments import Attachment
 from kanban_desktop.model.field_spec import Stored, specs_of
 from kanban_desktop.model.message import Message
-from kanban_desktop.model.vocabulary import AssigneeKind, BlockKind, ProofKind, StopKind
+from kanban_desktop.model.vocabulary import AssigneeKind, BlockKind, ProofKind, PullRequestState, StopKind
 
 DEFAULT_PRIORITY = 2
 PRIORITIES = (Message("urgent"), Message("high"), Message("normal"), Message("low"), Message("lowest"))
@@ -83,6 +83,9 @@ class ListedFields:
     machine: Annotated[str, Stored(task_key="")] = ""
     # The loop keeps its hands off it.
     on_hold: bool = False
+    # The address of its latest pull request. model/pull_request.py reads these two.
+    pull_request: Annotated[str, Stored(label=Message("Pull request"))] = ""
+    pull_request_state: PullRequestState | None = None
 
 
 @dataclass(frozen=True, slots=True)

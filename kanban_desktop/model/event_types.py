@@ -68,6 +68,11 @@ class EventType(StrEnum):
     REWOUND = "rewound"
     DISCARDED = "discarded"
     PULL_REQUEST = "pull_request"
+    PULL_REQUEST_UPDATED = "pull_request_updated"
+    PULL_REQUEST_HEARD = "pull_request_heard"
+    PULL_REQUEST_TAKEN_IN = "pull_request_taken_in"
+    PULL_REQUEST_CLOSED = "pull_request_closed"
+    PULL_REQUEST_REOPENED = "pull_request_reopened"
     CLAIMED = "claimed"
     RELEASED = "released"
     RECLAIMED = "reclaimed"
@@ -145,6 +150,9 @@ class EventTraits(NamedTuple):
     tone: Tone = Tone.QUIET
     flags: Trait = Trait.NONE
 
+
+# Following a pull request goes by these events, and no undo reaches GitHub.
+_FOLLOWED = Trait.APP_TEXT | Trait.NOT_UNDONE
 
 TRAITS: dict[str, EventTraits] = {
     EventType.CREATED: EventTraits(Message("created the card"), Tone.QUIET, Trait.WHOLE_CARD),
@@ -285,7 +293,14 @@ TRAITS: dict[str, EventTraits] = {
     EventType.DISCARDED: EventTraits(
         Message("discarded its work"), Tone.WARNING, Trait.DROPS_WORK | Trait.LOOKS_AT_CARD | Trait.APP_TEXT
     ),
-    EventType.PULL_REQUEST: EventTraits(Message("opened a pull request"), Tone.ACCENT, Trait.APP_TEXT),
+    EventType.PULL_REQUEST: EventTraits(Message("opened a pull request"), Tone.ACCENT, _FOLLOWED),
+    EventType.PULL_REQUEST_UPDATED: EventTraits(Message("updated its pull request"), Tone.ACCENT, _FOLLOWED),
+    EventType.PULL_REQUEST_HEARD: EventTraits(Message("has news of its pull request"), Tone.QUIET, _FOLLOWED),
+    EventType.PULL_REQUEST_TAKEN_IN: EventTraits(
+        Message("took in what others pushed to its pull request"), Tone.QUIET, _FOLLOWED
+    ),
+    EventType.PULL_REQUEST_CLOSED: EventTraits(Message("closed its pull request"), Tone.BAD, Trait.APP_TEXT),
+    EventType.PULL_REQUEST_REOPENED: EventTraits(Message("reopened its pull request"), Tone.ACCENT),
     EventType.CLAIMED: EventTraits(Message("claimed it"), Tone.ACCENT, Trait.TAKES_CARD),
     EventType.RELEASED: EventTraits(Message("released it"), Tone.QUIET),
     EventType.RECLAIMED: EventTraits(Message("found that its holder was lost"), Tone.WARNING, Trait.APP_TEXT),

@@ -134,6 +134,8 @@ class CardState(StrEnum):
     # Its agent ran out of usage.
     ALLOWANCE = "allowance"
     REVIEW = "review"
+    # It waits for its pull request to be merged.
+    PULL_REQUEST = "pull-request"
     # For another card.
     WAITING = "waiting"
     # For its children.
@@ -201,8 +203,18 @@ class LandingOutcome(StrEnum):
     """Each is also the type of the event that records it."""
 
     LANDED = "landed"
+    PULL_REQUEST = "pull_request"
     CONFLICT = "conflict"
     NOT_LANDED = "not_landed"
+
+
+class PullRequestState(StrEnum):
+    # It has all of the card's work.
+    OPEN = "open"
+    # It is open, and the card has been sent back or has newer work. The next accept updates it.
+    OUTDATED = "outdated"
+    CLOSED = "closed"
+    MERGED = "merged"
 
 
 class ProofState(StrEnum):

@@ -20,7 +20,14 @@ from kanban_desktop.model.lease import AgentLease, CheckLease, Claim, LandingPla
 from kanban_desktop.model.message import Message, located_templates, with_located_templates
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import quoted
-from kanban_desktop.model.vocabulary import AssigneeKind, BlockKind, ProofKind, Role, StopKind
+from kanban_desktop.model.vocabulary import (
+    AssigneeKind,
+    BlockKind,
+    ProofKind,
+    PullRequestState,
+    Role,
+    StopKind,
+)
 from kanban_desktop.ops.declarations import Change, Operation, OperationKind
 from kanban_desktop.ops.queries import CardDetail, CardListing
 
@@ -66,7 +73,7 @@ def _shape() -> list[object]:
         list(SUMMARY_FIELDS),
         [[one.name for one in fields(kind)] for kind in classes],
         [kind._fields for kind in (Column, CardDetail, Change, _Listed)],
-        [list(kind) for kind in (Role, AssigneeKind, BlockKind, StopKind, ProofKind)],
+        [list(kind) for kind in (Role, AssigneeKind, BlockKind, StopKind, ProofKind, PullRequestState)],
     ]
 
 

@@ -158,6 +158,11 @@ PUSH = _flag(
         "On a server's board, push each card's branch, so that other machines can go on with it or land it."
     ),
 )
+PULL_REQUESTS = _flag(
+    "worktrees.pull_requests",
+    Message("Accept opens a pull request"),
+    Message("For a protected branch on GitHub. The card is done when its pull request is merged."),
+)
 WORKTREE_FOLDER = Setting(
     "worktrees.folder",
     value_kinds.FOLDER,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from kanban_desktop.loop.status import RunPhase
-from kanban_desktop.model import stacks
+from kanban_desktop.model import pull_request, stacks
 from kanban_desktop.model.address import Address
 from kanban_desktop.model.card import PRIORITIES, Summary
 from kanban_desktop.model.columns import Column
@@ -125,6 +125,10 @@ def _is_blocked_with_work(t: Target) -> bool:
 
 def _has_branch(t: Target) -> bool:
     return len(t.cards) == 1 and t.are_idle() and bool(t.cards[0].lands_on)
+
+
+def _can_deliver(t: Target) -> bool:
+    return _has_branch(t) and not pull_request.waits(t.cards[0])
 
 
 def _stop(t: Target) -> None:
@@ -353,10 +357,14 @@ ACTIONS = (
         tr("Accept"),
         lambda t: t.page.work.accept(t.cards),
         "",
-        lambda t: _in_review(t) and t.board.columns.with_role(Role.DONE),
+        lambda t: (
+            _in_review(t)
+            and t.board.columns.with_role(Role.DONE)
+            and not any(map(pull_request.waits, t.cards))
+        ),
     ),
     Action(
-        "card.force", tr("Land anyway…"), lambda t: t.page.work.accept(t.cards, force=True), "", _has_branch
+        "card.force", tr("Land anyway…"), lambda t: t.page.work.accept(t.cards, force=True), "", _can_deliver
     ),
     Action(
         "card.rework",
@@ -424,9 +432,16 @@ ACTIONS = (
     Action(
         "card.pull_request",
         tr("Open pull request…"),
-        lambda t: t.page.work.open_pull_request(t.cards[0]),
+        lambda t: t.page.work.pull_requests.open(t.cards[0]),
         "",
-        lambda t: t.page.work.has_gh and _has_branch(t),
+        lambda t: t.page.work.pull_requests.has_gh and _can_deliver(t),
+    ),
+    Action(
+        "card.view_pull_request",
+        tr("View the pull request"),
+        lambda t: t.page.work.pull_requests.view(t.cards[0].pull_request),
+        "",
+        lambda t: len(t.cards) == 1 and t.cards[0].pull_request,
     ),
     Action(
         "card.discard", tr("Discard its work…"), lambda t: t.page.work.discard(t.cards[0]), "", _has_branch

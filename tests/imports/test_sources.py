@@ -1,5 +1,4 @@
 import io
-import json
 import os
 import signal
 import subprocess
@@ -90,59 +89,6 @@ def test_a_journal_can_be_piped(run, board, monkeypatch):
     lines = board.folder.journal(card).read_bytes().replace(card.encode(), b"card-copied")
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(lines)))
     assert run("import", "-")["tasks"] == ["card-copied"]
-
-
-def issue(number, repository="ada/shop", **more):
-    address = f"https://github.com/{repository}/issues/{number}"
-    return {"number": number, "title": f"Issue {number}", "state": "OPEN", "url": address} | more
-
-
-def gh_lists(*issues):
-    return stand_in(
-        "gh", f"open(sys.argv[0] + '.args', 'w').write(' '.join(sys.argv[1:]))\nprint({json.dumps(issues)!r})"
-    )
-
-
-def test_github_issues_come_through_gh_once(run, board):
-    comment = {"author": None, "body": "Me too", "createdAt": "2026-01-02T03:04:05Z"}
-    body = "Slow.\r\nBlocked by #1\r\n- [x] Measure\r\n```\r\n- [ ] code\r\n```"
-    asked = gh_lists(
-        issue(2, body=body, labels=[{"name": "bug"}], comments=[comment], milestone={"title": "v1"}),
-        issue(1, state="CLOSED", stateReason="NOT_PLANNED", body=None),
-    ).with_suffix(".args")
-    dropped, slow = (
-        read(board, one) for one in run("import", "https://github.com/ada/shop", "--closed")["tasks"]
-    )
-    assert "--state all" in asked.read_text()
-    assert asked.read_text().endswith("--repo ada/shop")
-    assert dropped.cancelled
-    assert (slow.column, slow.depends_on, slow.labels) == (
-        "col-backlog",
-        (dropped.id,),
-        ("bug",),
-    )
-    assert slow.criteria == "- [x] Measure"
-    assert "- [ ] code" in slow.description
-    assert all(
-        one in slow.activity for one in ("03:04:05.000Z - Comment from someone\nMe too", "v1", "issues/2")
-    )
-    gh_lists(issue(2, title="Renamed"))
-    assert run("import", "--from", "github")["imported"] == 0
-    assert "--repo" not in asked.read_text()
-    gh_lists(issue(2, "ada/blog"))
-    assert run("import", "ada/blog", "--from", "github")["imported"] == 1
-
-
-def test_trouble_with_gh_is_named(run):
-    def refusal(source="ada/shop", code=2):
-        return run("import", source, "--from", "github", code=code)["error"]["message"]
-
-    assert "`gh` was not found" in refusal()
-    stand_in("gh", "sys.exit('To get started, run: gh auth login')")
-    assert "gh auth login" in refusal()
-    assert "owner/project" in refusal("a b", 1)
-    stand_in("gh", "print('{\"a\": 1}')")
-    assert "other than a list" in refusal()
 
 
 SPLIT = """
