@@ -152,9 +152,10 @@ class RunTotals:
             return replace(totals, blocked=self.blocked + 1)
         return replace(totals, failed=self.failed + 1) if job.outcome in FAILURES else totals
 
-    def with_card(self, card: str, outcome: Outcome) -> Self:
+    def with_card(self, card: str, outcome: Outcome, reason: str = "") -> Self:
         """For a card that the run changed with no job, so that the brief has it."""
         last = self.last_of_card.get(card, CardResult(outcome, "", ""))
+        last = last._replace(reason=shortened(reason, NOTE_LENGTH)) if reason else last
         return replace(self, last_of_card={**self.last_of_card, card: last})
 
     def with_launch(self, launch: LaunchRecord) -> Self:
@@ -192,6 +193,8 @@ class RunStatus:
     link_problems: Mapping[str, BoardError] = field(default_factory=dict)
     # The tickets that were closed at their source before their work had landed, in words.
     link_news: tuple[str, ...] = ()
+    # Why pull requests could not be followed, at the last look.
+    pull_request_problems: tuple[str, ...] = ()
     # The branch that new cards start from and land on.
     base: str = ""
     # What the rehearsal is doing, while it runs.
@@ -217,6 +220,7 @@ class RunStatus:
             *self.power.warnings,
             *of_links,
             *self.link_news,
+            *self.pull_request_problems,
         )
 
     @property

@@ -16,7 +16,14 @@ from kanban_desktop.model import criteria
 from kanban_desktop.model.attachments import Attachment
 from kanban_desktop.model.field_spec import Stored, specs_of
 from kanban_desktop.model.message import Message
-from kanban_desktop.model.vocabulary import AssigneeKind, BlockKind, ProofKind, StopKind, TicketLoss
+from kanban_desktop.model.vocabulary import (
+    AssigneeKind,
+    BlockKind,
+    ProofKind,
+    PullRequestState,
+    StopKind,
+    TicketLoss,
+)
 
 DEFAULT_PRIORITY = 2
 PRIORITIES = (Message("urgent"), Message("high"), Message("normal"), Message("low"), Message("lowest"))
@@ -86,6 +93,9 @@ class ListedFields:
     ticket_loss: TicketLoss | None = None
     # The keys of the open tickets that block its own, and have no card here.
     ticket_waits_for: tuple[str, ...] = ()
+    # The address of its latest pull request. model/pull_request.py reads these two.
+    pull_request: Annotated[str, Stored(label=Message("Pull request"))] = ""
+    pull_request_state: PullRequestState | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -136,6 +136,7 @@ def loads(text: str) -> tuple[RunStatus, str]:
             power=_power(values.get("power")),
             link_problems={name: BoardError(why) for name, why in values["link_problems"].items()},
             link_news=tuple(values.get("link_news", ())),
+            pull_request_problems=tuple(values.get("pull_request_problems", ())),
             rehearsal=_rehearsal(values["rehearsal"]) if values["rehearsal"] else None,
         )
         return status, published["publisher"]
