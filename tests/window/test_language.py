@@ -1,6 +1,8 @@
 import ast
+import importlib
 import json
 import os
+import pkgutil
 import re
 import subprocess
 import sys
@@ -9,6 +11,7 @@ import pytest
 from PySide6.QtCore import QLocale, QPoint
 from PySide6.QtTest import QTest
 
+from kanban_desktop import ui
 from kanban_desktop.loop.outcome import with_advice
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import one_line
@@ -24,6 +27,10 @@ from tests.window.user import LEFT
 
 @pytest.fixture
 def chinese(monkeypatch):
+    # A table is translated when its module is imported, and would stay Chinese for the tests that follow.
+    for module in pkgutil.walk_packages(ui.__path__, f"{ui.__name__}."):
+        if not module.name.endswith("__main__"):
+            importlib.import_module(module.name)
     monkeypatch.setattr(language, "current", lambda: "zh_CN")
 
 
