@@ -284,7 +284,7 @@ def _others() -> Iterator[CatalogEntry]:
         CatalogEntry(card_mapping.place),
         CatalogEntry(card_mapping.take_reply),
         CatalogEntry(card_mapping.lose_ticket),
-        CatalogEntry(card_mapping.restore_words),
+        CatalogEntry(card_mapping.respell),
         CatalogEntry(card_mapping.drop_criteria),
         CatalogEntry(card_relations.relate),
         CatalogEntry(card_mapping.ask_for_help),

@@ -20,7 +20,7 @@ from kanban_desktop.model.snapshot import status_of
 from kanban_desktop.model.status_line import why_ticket_is_lost
 from kanban_desktop.model.text import shortened
 from kanban_desktop.model.vocabulary import ActorKind, AssigneeKind, BlockKind, Status, StopKind, TicketLoss
-from kanban_desktop.model.work_state import MARK_LENGTH, Block
+from kanban_desktop.model.work_state import MARK_LENGTH, Block, Stop
 from kanban_desktop.ops import placement
 from kanban_desktop.ops.declarations import writes
 from kanban_desktop.ops.loop_stages import record_activity
@@ -91,7 +91,7 @@ def _with(tx: "Transaction", card: Card, values: Fields, question: str) -> Card:
     if "labels" in values:
         kept = (label for label in card.labels if label in values["labels"])
         new = replace(new, labels=tuple(dict.fromkeys([*kept, *values["labels"]])))
-    if new.brief != card.brief:
+    if definitions.request_of(new) != definitions.request_of(card):
         # Whether it is blocked is for the ticket's status to say.
         new = work_state.reword(new, keep_block=True)
     if "status" in values:
@@ -120,22 +120,30 @@ def mirror(tx: "Transaction", card_id: str, link: str, ticket: Ticket, before: s
     return _with_handoff(tx, tx.create(card), ticket.fields)
 
 
-@writes("link.pull")
-def pull(tx: "Transaction", card: str, revision: int, values: Fields, lost: Fields, question: str) -> Card:
-    """`lost` holds our values that gave way. The timeline keeps them."""
+def _at_revision(tx: "Transaction", card: str, revision: int) -> Card:
     found = tx.card(card)
     if tx.store.named(found.id).summary.revision != revision:
         raise ConflictError(Message("The card has just been changed."))
-    found = tx.record(EventType.PULLED, _with(tx, found, values, question))
+    return found
+
+
+def _with_clashes(tx: "Transaction", card: Card, lost: Fields) -> Card:
     for name, value in lost.items():
-        found = record_activity(
+        card = record_activity(
             tx,
             EventType.CLASH,
-            found,
+            card,
             Message("{actor} won a clash", actor=tx.actor.name),
             Message("Our {field_words} was: {value}", field_words=FIELD_WORDS.get(name, name), value=value),
         )
-    return _with_handoff(tx, found, values)
+    return card
+
+
+@writes("link.pull")
+def pull(tx: "Transaction", card: str, revision: int, values: Fields, lost: Fields, question: str) -> Card:
+    """`lost` holds our values that gave way. The timeline keeps them."""
+    found = tx.record(EventType.PULLED, _with(tx, _at_revision(tx, card, revision), values, question))
+    return _with_handoff(tx, _with_clashes(tx, found, lost), values)
 
 
 @writes("link.place")
@@ -170,12 +178,13 @@ def lose_ticket(tx: "Transaction", card: str, loss: TicketLoss) -> Card:
     return record_activity(tx, EventType.VANISHED, found, Message("Its ticket is gone"), text)
 
 
-@writes("link.restore_words")
-def restore_words(tx: "Transaction", card: str, written: str) -> Card:
-    """A defining agent has replaced the description that was `written`. Its own words go after that."""
-    found = tx.card(card)
-    description = definitions.under_their_words(written, found.description)
-    return tx.record(EventType.EDITED, replace(found, description=description))
+@writes("link.respell")
+def respell(tx: "Transaction", card: str, revision: int, texts: Fields, lost: Fields | None = None) -> Card:
+    """Give a card its ticket's own words. That is no new request, so its marks stay."""
+    found = replace(
+        _at_revision(tx, card, revision), **{name: texts[name] for name in _PLAIN if name in texts}
+    )
+    return _with_clashes(tx, tx.record(EventType.EDITED, found), lost or {})
 
 
 @writes("link.drop_criteria")
@@ -210,6 +219,9 @@ def set_link(tx: "Transaction", cards: Sequence[str], link: str) -> None:
             without_ticket(card), link=link, assignee=HUMAN if is_held and not link else card.assignee
         )
         if link == card.link:
+            if card.stop_kind is StopKind.WITHDRAWN:
+                back = Message("Its ticket was taken away, and has come back.")
+                new = work_state.with_stop(new, Stop(StopKind.WITHDRAWN, back))
             tx.record(EventType.PULLED, new)
         else:
             tx.record(

@@ -81,7 +81,8 @@ class SyncRound(TicketSync):
     def _mirror_all(self, tickets: list[Ticket]) -> None:
         records = self.sync_state.by_ticket
         board = self.board.snapshot()
-        revisions, linked = {card.id: card.revision for card in board}, {card.link: card.id for card in board}
+        cards = {card.id: card for card in board}
+        linked = {card.link: card.id for card in board}
         unlinked = {card.id for card in board if not card.link}
         # From the last, so that each has the card which follows it.
         following: str | None = None
@@ -90,9 +91,9 @@ class SyncRound(TicketSync):
             if not (record := records.get(ticket.id)):
                 if ticket.fields["status"] not in CLOSED:
                     new.append((ticket, following))
-            elif record.card in revisions:
+            elif record.card in cards:
                 with self._isolated(record):
-                    self._sync_if_changed(record, ticket, revisions[record.card], following)
+                    self._sync_if_changed(record, ticket, cards[record.card], following)
                 following = record.card if ticket.fields["status"] == Status.TODO else following
         # From the first, since adding at the bottom of a column shifts no neighbour.
         for ticket, following in reversed(new):
@@ -115,10 +116,11 @@ class SyncRound(TicketSync):
         return card.revision != record.revision and bool(waiting_in(self.board, record, type(self.source)))
 
     def _sync_if_changed(
-        self, record: SyncRecord, ticket: Ticket, revision: int, following: str | None
+        self, record: SyncRecord, ticket: Ticket, card: Summary, following: str | None
     ) -> None:
         was = dict(record.remote)
-        is_unchanged = (record.revision, was, record.is_gone) == (revision, ticket.fields, False)
+        is_unchanged = (record.revision, was, record.is_gone) == (card.revision, ticket.fields, False)
+        is_unchanged &= not self.needs_link(card.link, ticket)
         # A claim that never arrived must be forgotten, or the next one, by anybody, would pass for ours.
         is_unclaimed = record.is_ours and ticket.fields["status"] != Status.DOING
         if is_unchanged and not (ticket.wants_heartbeat or is_unclaimed):

@@ -24,6 +24,8 @@ class SyncRecord:
     # The ticket's id. Empty while it has yet to be made, in the project or board `where`.
     ticket: str = ""
     where: str = ""
+    # The ticket that the card had before it was lost.
+    replaces: str = ""
     url: str = ""
     # Each side in its own words, since neither Markdown nor a status survives the trip unchanged.
     local: Fields = field(default_factory=dict)
@@ -36,6 +38,8 @@ class SyncRecord:
     # It is in progress because we made it so.
     is_ours: bool = False
     is_gone: bool = False
+    # The card still has the first release's reading of the ticket, which must never be sent back.
+    has_old_reading: bool = False
     # The `CardRelations` that the card was last given.
     relations: list[Any] = field(default_factory=list)
     # The connector's own.

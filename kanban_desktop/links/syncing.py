@@ -279,7 +279,10 @@ def create_ticket(board: Board, link: Link, name: str, where: str) -> SyncResult
     if not where or "/" in where or where.startswith("."):
         raise BoardError(Message("Say which project or board the ticket goes to."))
     with _locked(board.folder, link, _NEVER) as sync_state:
-        record = sync_state.records.get(card.id) or SyncRecord(card.id, where=where, since=board.clock())
+        record = sync_state.records.get(card.id)
+        if not record or record.is_gone:
+            replaces = record.ticket if record else ""
+            record = SyncRecord(card.id, where=where, replaces=replaces, since=board.clock())
         # A try that was cut off may have made the ticket, but not in a place that does not exist.
         if places and record.where.casefold() not in map(str.casefold, places):
             record.where = where

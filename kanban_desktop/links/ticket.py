@@ -143,6 +143,14 @@ class Connector(ABC):
         """Which of these cards `create` made it from."""
         return None
 
+    def was_read_as(self, ticket: Ticket, description: str) -> bool:
+        """Whether that is the first release's reading of the ticket as it is now."""
+        return False
+
+    def with_old_edit(self, texts: Fields, old: str, new: str) -> Fields:
+        """The description and criteria, with an edit that was made in such a reading. Raises ClashError."""
+        return texts
+
     def replies(self, ticket: Ticket) -> list[TicketReply]:
         return []
 

@@ -35,6 +35,8 @@ def _of_both(name: str, base: Any, ours: Any, theirs: Any) -> Any:
         return three_way.text(base, ours, theirs)
     if name == "criteria" and (both := _with_our_ticks(base, ours, theirs)):
         return both
+    if name == "criteria" and base:
+        return three_way.field(name, base, ours, theirs)
     raise three_way.ClashError
 
 

@@ -19,6 +19,7 @@ from kanban_desktop.links.ticket import (
     Ticket,
 )
 from kanban_desktop.links.ticket_merge import TicketMerge, merge
+from kanban_desktop.model import three_way
 from kanban_desktop.model.attachments import Attachment
 from kanban_desktop.model.card import short_id
 from kanban_desktop.model.errors import BoardError, ConflictError
@@ -32,13 +33,17 @@ from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.queries import CardDetail
 
 _TRIES = 4
+_TEXTS = ("description", "criteria")
 # Finished work is judged by the criteria that it was made for.
 _BEFORE_REVIEW = (Status.BACKLOG, Status.TODO, Status.DOING, Status.BLOCKED)
 
 
+def _is_unfinished(found: CardDetail) -> bool:
+    return status_of(found.summary, found.columns) in _BEFORE_REVIEW and not found.card.finished
+
+
 def _outdated_criteria(found: CardDetail) -> list[str]:
-    is_open = status_of(found.summary, found.columns) in _BEFORE_REVIEW and not found.card.finished
-    return definitions.outdated_criteria(found.card, found.events) if is_open else []
+    return definitions.outdated_criteria(found.card, found.events) if _is_unfinished(found) else []
 
 
 def waiting_in(board: Board, record: SyncRecord, kind: type[Connector]) -> list[str]:
@@ -90,20 +95,56 @@ class TicketSync:
                 with suppress(BoardError):
                     self.as_source.call(attachments.attach, record.card, one.name, content)
 
+    def needs_link(self, link: str, ticket: Ticket) -> bool:
+        """Dismissing a loss drops a link, and so may another program. A project's key can be renamed."""
+        name, _, key = link.partition(":")
+        # Another computer may know this link by another name.
+        return not link or (name == self.link.name and key != ticket.key)
+
     def _mend_card(self, record: SyncRecord, ticket: Ticket) -> CardDetail:
         """What the app itself changes on the card, before the two sides are compared."""
         found, as_app = self._show(record), self.board.acting_as(Actor(ActorKind.LOOP, APP))
         if found.card.stop_kind is StopKind.NO_VALID_REPORT:
             as_app.call(card_mapping.ask_for_help, record.card)
             found = self._show(record)
-        if found.card.ticket_loss or (record.is_gone and not found.card.link):
+        if found.card.ticket_loss or self.needs_link(found.card.link, ticket):
             self.as_source.call(card_mapping.set_link, [record.card], f"{self.link.name}:{ticket.key}")
             found, record.relations = self._show(record), []
-        agreed = record.local.get("description", "")
-        if agreed not in found.card.description and definitions.is_description_an_agents(found.events):
-            as_app.call(card_mapping.restore_words, record.card, agreed)
+        if restored := definitions.with_their_words(found.card, found.events, record.local):
+            as_app.call(card_mapping.respell, record.card, found.summary.revision, restored)
             found = self._show(record)
         return found
+
+    def _agree_on_old_reading(self, record: SyncRecord, found: CardDetail, ticket: Ticket) -> None:
+        """A ticket that only reads otherwise than in the first release has not changed."""
+        is_old = "description" in record.remote and "criteria" not in record.remote
+        if is_old and self.source.was_read_as(ticket, record.remote["description"]):
+            record.remote = record.remote | {name: ticket.fields[name] for name in _TEXTS}
+            record.local["criteria"], record.has_old_reading = found.card.criteria, True
+
+    def _replace_old_reading(self, record: SyncRecord, found: CardDetail, ticket: Ticket) -> CardDetail:
+        """Finished work keeps it while neither side changes, since its checks' result is for those words."""
+        card, agreed = found.card, {name: record.remote[name] for name in _TEXTS}
+        if not _is_unfinished(found) and all(
+            (getattr(card, name), ticket.fields[name]) == (record.local[name], agreed[name])
+            for name in _TEXTS
+        ):
+            return found
+        old, texts, lost = record.local["description"], dict(agreed), {}
+        if card.description not in (old, agreed["description"]):
+            try:
+                texts = self.source.with_old_edit(agreed, old, card.description)
+            except three_way.ClashError:
+                lost = {"description": card.description}
+                self.note_action(SyncActionKind.CLASH, record, ticket, *lost)
+        texts["criteria"] = definitions.under_their_criteria(texts["criteria"], card.criteria)
+        self.attach(record, ticket.attachments)
+        self.as_source.call(
+            card_mapping.respell, record.card, self._show(record).summary.revision, texts, lost
+        )
+        record.local, record.has_old_reading = record.local | agreed, False
+        self.sync_state.save(record)
+        return self._show(record)
 
     def _pull(self, record: SyncRecord, found: CardDetail, ticket: Ticket, merged: TicketMerge) -> None:
         pull, _, lost = merged
@@ -140,6 +181,9 @@ class TicketSync:
 
     def settle_with(self, record: SyncRecord, ticket: Ticket) -> Ticket:
         source, found = self.source, self._show(record) if self.dry_run else self._mend_card(record, ticket)
+        self._agree_on_old_reading(record, found, ticket)
+        if record.has_old_reading and not self.dry_run:
+            found = self._replace_old_reading(record, found, ticket)
         local = card_mapping.fields_of(found, record, source.fields)
         pull, push, _ = merged = merge(record, local, ticket.fields)
         posts = card_mapping.posts_of(found, record, source.posts)

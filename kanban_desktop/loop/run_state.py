@@ -18,6 +18,7 @@ from kanban_desktop.loop.status import (
 from kanban_desktop.loop.stop_reason import StopReason
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
+from kanban_desktop.model.vocabulary import StopKind
 
 _STALE_TRIES = 5
 
@@ -72,10 +73,14 @@ class RunState:
         """A run that never ends must come back to a card once its ticket is free, or it was seen to."""
         if not self.watches:
             return self
+
+        def has_failed(card_id: str) -> bool:
+            card = board.card(card_id)
+            # What withdrew a card from its agent keeps the planner off it for as long as it lasts.
+            return bool(card and card.stopped and card.stop_kind is not StopKind.WITHDRAWN)
+
         set_aside = self.scope.set_aside.items()
-        return self._with_scope(
-            set_aside={one: why for one, why in set_aside if (card := board.card(one)) and card.stopped}
-        )
+        return self._with_scope(set_aside={one: why for one, why in set_aside if has_failed(one)})
 
     def after_stale_step(self, card_id: str, why: str) -> Self:
         tries = {**self.stale_tries, card_id: self.stale_tries.get(card_id, 0) + 1}

@@ -223,7 +223,8 @@ def _waiting(board: Snapshot, card: Summary, role: Role) -> CardStatusLine:
             Message("With {holder}", holder=shortened(holder, 40)),
             Tone.ACCENT,
             Message(
-                "{holder} holds it at its source. If that is you, run the card to take it up.", holder=holder
+                "Its ticket is in progress with {holder}. If that is you, run the card to take it up.",
+                holder=holder,
             ),
         )
     if card.has_unread_handoff and role == Role.READY and not card.stopped:

@@ -1,7 +1,8 @@
-"""A colleague who works in Plane through its API alone, so that one test runs on the double or a real server.
+"""A colleague who works in Plane, so that one test runs on the double or a real server.
 
 For a real one, `KANBAN_TEST_PLANE` names a command that makes a new workspace and prints it as JSON: `url`,
-`workspace`, `users` (`me` and `mate`, each with `id` and `token`), and `projects` (the ids of GAR and SHD).
+`workspace`, `users` (`me` and `mate`, each with `id`, `token` and the web app's `cookie`), and `projects`
+(the ids of GAR and SHD).
 """
 
 import httpx2
@@ -72,6 +73,41 @@ class Team:
 
     def label(self, name):
         return self._ask("POST", self.projects["GAR"], "labels", {"name": name})["id"]
+
+    def _in_web_app(self, method, path, body=None):
+        url = f"{self.url}/api/workspaces/{self.slug}/projects/{self.projects['GAR']}/{path}"
+        self._client.request(
+            method, url, json=body, headers={"Cookie": self.mate["cookie"]}
+        ).raise_for_status()
+
+    def rename(self, kind, old, new):
+        """`kind` is labels or states. With no new name, it is deleted."""
+        key = self._named(self.projects["GAR"], kind)[old]
+        if not self._double:
+            path = f"{'issue-labels' if kind == 'labels' else kind}/{key}/"
+            self._in_web_app("PATCH" if new else "DELETE", path, {"name": new})
+            return
+        rows = getattr(self._double, kind)
+        row = next(one for one in rows if one["id"] == key)
+        row["name"] = new
+        if not new:
+            rows.remove(row)
+            for item in self._double.items:
+                item["labels"] = [one for one in item["labels"] if one != key]
+
+    def rename_project(self, identifier):
+        if self._double:
+            self._double.garden["identifier"] = identifier
+        else:
+            self._in_web_app("PATCH", "", {"identifier": identifier})
+
+    def add_state(self, name):
+        self._ask(
+            "POST", self.projects["GAR"], "states", {"name": name, "color": "#888888", "group": "started"}
+        )
+
+    def label_names(self):
+        return sorted(self._named(self.projects["GAR"], "labels"))
 
     def picture(self, item, content):
         """As HTML."""

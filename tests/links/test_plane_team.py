@@ -1,5 +1,6 @@
 """A card follows its ticket while a team works in Plane. plane_team.py runs these on a real one too."""
 
+import asyncio
 import json
 import os
 import subprocess
@@ -8,21 +9,29 @@ from pathlib import Path
 
 import pytest
 
+from kanban_desktop.agents.discovery import find_agents
+from kanban_desktop.links import link as links
+from kanban_desktop.links.sync_state import SyncState
+from kanban_desktop.loop.run_options import RunOptions
+from kanban_desktop.loop.runner import Runner
 from kanban_desktop.model import criteria
 from kanban_desktop.model.status_line import status_line_of
 from kanban_desktop.ops import attachments, cards
+from kanban_desktop.settings import files
 from tests.doubles.pictures import png
-from tests.helpers import KANBAN, add, events, kanban, read, titles, wait_for
+from tests.helpers import KANBAN, add, edit_file, events, file_of, kanban, read, titles, until, wait_for
 from tests.links.plane_team import Team, workspace_in
 
 RICH = (Path(__file__).parent.parent / "data/plane/rich-description.html").read_text(encoding="utf-8")
 DEFINED = "<p>Do it.</p><h3>Acceptance criteria</h3><ul><li>It stands</li></ul>"
+# Read at import, since a test's environment has none of the caller's KANBAN_ variables.
+REAL_PLANE = os.environ.get("KANBAN_TEST_PLANE")
 
 
 @pytest.fixture
 def team(plane, monkeypatch):
-    if command := os.environ.get("KANBAN_TEST_PLANE"):
-        made = Team(json.loads(subprocess.check_output([command])))
+    if REAL_PLANE:
+        made = Team(json.loads(subprocess.check_output([REAL_PLANE])))
     else:
         made = Team(workspace_in(plane), plane)
     monkeypatch.setenv("PLANE_API_KEY", made.me["token"])
@@ -341,3 +350,175 @@ def test_a_run_says_which_states_are_missing_and_fails(link, run, team, project,
     kanban(project, "loop", "run")
     assert (built(agent), team.state_of(item)) == (["Fence"], "In Review")
     assert run("link", "list")[0]["problem"] is None
+
+
+def test_a_tick_or_bold_type_in_the_description_is_no_new_request(sync, team, board, project, agent):
+    agent.does("report() if stage != 'implementation' else ask('Why?')")
+    item = team.add("Fence", description_html=RICH)
+    kanban(project, "loop", "run")
+    ticked = team.html_of(item).replace('data-checked="false"', 'data-checked="true"', 1)
+    team.change(item, description_html=ticked.replace("Careful", "<strong>Careful</strong>"))
+    assert sync() == [("pulled", "GAR-1")]
+    card = read(board, card_of(board, item).id)
+    assert "- [x] Add the new table" in card.description
+    assert card.criteria == "- [ ] First\n- [ ] Second"
+
+
+@pytest.mark.long
+def test_a_defining_agent_replaces_neither_a_persons_title_nor_their_criteria(
+    sync, team, board, project, agent
+):
+    item = team.add("Fence", description_html="<h3>Acceptance criteria</h3><ul><li>It stands</li></ul>")
+    agent.does("""
+        if stage == "definition":
+            card_file.write_text(card_file.read_text().replace("Fence", "Wall").replace("It stands", "Mine"))
+        report()
+    """)
+    kanban(project, "loop", "run")
+    assert team.items()[0]["name"] == "Fence"
+    assert "It stands" in team.html_of(item)
+    assert read(board, card_of(board, item).id).brief[2] == ("It stands", "Mine")
+
+
+def test_criteria_that_the_two_sides_add_are_both_kept(sync, team, board):
+    item = team.add("Fence", description_html=DEFINED)
+    sync()
+    board.call(cards.edit, card := card_of(board, item).id, checks=["Ours"])
+    team.change(item, description_html=DEFINED.replace("</ul>", "<li>Theirs</li></ul>"))
+    assert sync() == [("pulled", "GAR-1"), ("pushed", "GAR-1")]
+    assert read(board, card).brief[2] == ("It stands", "Ours", "Theirs")
+    assert sync() == []
+
+
+@pytest.mark.parametrize(("new", "labels"), [("Timber", ["Timber", "ours"]), ("", ["ours"])])
+def test_a_label_that_the_team_renamed_or_deleted_is_not_made_again(sync, team, board, new, labels):
+    item = team.add("Fence", labels=[team.label("Wood")])
+    sync()
+    team.rename("labels", "Wood", new)
+    board.call(cards.edit, card_of(board, item).id, labels=["Wood", "ours"])
+    sync()
+    assert team.label_names() == labels
+    assert team.labels_of(item) == labels
+    assert sorted(card_of(board, item).labels) == labels
+
+
+def test_a_state_that_is_renamed_or_made_anew_keeps_its_meaning(sync, team, board):
+    waiting, moved = team.add("A"), team.add("B")
+    sync()
+    team.rename("states", "Todo", "Next")
+    team.rename("states", "In Review", "")
+    team.add_state("In Review")
+    board.call(cards.move, card_of(board, moved).id, "verify")
+    assert sync() == [("pushed", "GAR-2")]
+    assert team.state_of(moved) == "In Review"
+    assert sync() == []
+    assert titles(board, "ready") == [waiting["name"]]
+
+
+def test_a_card_gets_its_key_back_after_a_save_that_drops_it_or_a_new_project_name(sync, team, board):
+    item = team.add("Fence")
+    sync()
+    edit_file(file_of(board, card_of(board, item).id), 'ticket: "plane:GAR-1"\n', "")
+    sync()
+    assert card_of(board, item).link == "plane:GAR-1"
+    team.rename_project("GRD")
+    sync()
+    assert [card.link for card in board.snapshot()] == ["plane:GRD-1"]
+
+
+def test_a_card_that_was_kept_after_its_ticket_left_can_get_a_new_one(sync, run, team, board):
+    card = add(board, "Fence")
+    run("link", "create", card, "--in", "GAR")
+    team.change(team.items()[0], assignees=[team.mate["id"]])
+    sync()
+    board.call(cards.dismiss, card)
+    run("link", "create", card, "--in", "GAR")
+    assert read(board, card).link == "plane:GAR-2"
+    assert sync() == []
+
+
+# RICH and DEFINED, as the first release read them.
+OLD_RICH = (
+    "## Goal\n\nAsk  before **deleting** `a_b*c` underlined ~~old~~ red 2 \\* 3 <div> List<String> "
+    "__init__.py 😄 mail us\n\n- Drop the old table (ALREADY DONE)\n- Add the new table\n\n"
+    "```\ndef f():\n    return 1\n```\n\n|  |  |\n| --- | --- |\n| in | out |\n| a|b | 2 |\n\n"
+    "Careful: production\n\nEnd"
+)
+OLD_DEFINED = "Do it.\n\n### Acceptance criteria\n\n- It stands"
+
+
+def as_first_release_left_it(board, item, description, checks=""):
+    card = read(board, card_of(board, item).id)
+    file = file_of(board, card.id)
+    text = file.read_text(encoding="utf-8")
+    above, below = text.partition("## Description")[0], text[text.index("## Activity") :]
+    file.write_text(f"{above}## Description\n\n## Acceptance criteria\n{checks}\n\n{below}", encoding="utf-8")
+    board.call(cards.edit, card.id, description=description)
+    state = SyncState(links.home_of(board.folder, "plane"))
+    record = state.records[card.id]
+    for side, text in ((record.local, read(board, card.id).description), (record.remote, description)):
+        side["description"] = text
+        del side["criteria"], side["labels"]
+    state.save(record)
+    return card.id
+
+
+def test_an_edit_that_the_first_release_had_not_sent_changes_only_its_word(sync, team, board):
+    item = team.add("Fence", description_html=RICH)
+    before = team.html_of(item)
+    sync()
+    card = as_first_release_left_it(board, item, OLD_RICH)
+    board.call(cards.edit, card, description=OLD_RICH.replace("before", "after"))
+    assert sync() == [("pushed", "GAR-1")]
+    assert team.html_of(item) == before.replace("before", "after")
+    assert "- [x] Drop the old table" in read(board, card).description
+
+
+def test_work_that_the_first_release_left_in_review_keeps_its_words_until_one_changes(sync, team, board):
+    item = team.add("Fence", "In Review", description_html=DEFINED)
+    sync()
+    card = as_first_release_left_it(board, item, OLD_DEFINED, "- [x] First")
+    before = read(board, card), team.html_of(item)
+    assert sync() == []
+    assert (read(board, card), team.html_of(item)) == before
+    board.call(cards.edit, card, description=OLD_DEFINED.replace("Do it", "Do more"))
+    assert sync() == [("pushed", "GAR-1")]
+    assert read(board, card).brief[1:] == ("Do more.", ("It stands", "First"))
+    assert team.html_of(item).count("It stands") == 1
+
+
+def test_a_ticket_that_changed_before_the_upgrade_is_pulled(sync, team, board):
+    item = team.add("Fence", "In Review", description_html=DEFINED)
+    sync()
+    card = as_first_release_left_it(board, item, OLD_DEFINED)
+    team.change(item, description_html=DEFINED.replace("Do it", "Leave it"))
+    assert sync() == [("pulled", "GAR-1")]
+    assert read(board, card).description == "Leave it."
+
+
+@pytest.mark.long
+def test_a_watching_run_stops_for_a_lost_ticket_and_goes_on_when_it_is_back(
+    sync, team, board, agent, live, monkeypatch
+):
+    monkeypatch.setattr("kanban_desktop.loop.run_links.EVERY_S", 0.3)
+    item = team.add("Fence", description_html=DEFINED)
+    agent.does("launch > 1 or pause(); report()")
+
+    async def watch():
+        settings = files.load(live.folder.settings)
+        options = RunOptions(agent.name, skip_rehearsal=True, watch=True)
+        runner = Runner(live, options, find_agents(settings), settings, lambda status: None)
+        runner.take_board()
+        running = asyncio.create_task(runner.run())
+        try:
+            await until(agent.is_paused)
+            team.change(item, assignees=[])
+            await until(lambda: card_of(board, item).stopped)
+            team.change(item, assignees=[team.me["id"]])
+            await until(lambda: titles(board, "verify"))
+        finally:
+            runner.stop()
+            await running
+
+    asyncio.run(watch())
+    assert built(agent) == ["Fence", "Fence"]

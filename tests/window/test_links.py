@@ -14,6 +14,7 @@ from kanban_desktop.ui.settings.pages import SettingsPage
 from tests.doubles.mock_plane import FAULT, TOKEN
 from tests.helpers import PATIENCE_S, add, kanban, until
 from tests.links import invented_source
+from tests.window.test_drawer import words_in
 
 
 @pytest.fixture(autouse=True)
@@ -226,3 +227,35 @@ async def test_a_ticket_is_made_from_a_card(user, board, plane, monkeypatch):
     monkeypatch.setattr(tickets.QDesktopServices, "openUrl", lambda url: not opened.append(url.toString()))
     await user.click("GAR-1")
     assert (await until(lambda: opened))[0].startswith(plane.url)
+
+
+@pytest.mark.long
+async def test_a_ticket_that_is_lost_in_review_says_so_wherever_its_work_is_accepted(
+    user, board, plane, shop
+):
+    item = plane.add_item(plane.garden, "Fence")
+    await linked(user, board, plane)
+    await asyncio.to_thread(kanban, shop, "loop", "run")
+    item["assignees"] = []
+    await user.sees("verify", ["Fence"])
+    await user.page.links.sync()
+    await user.open("Fence")
+    await until(lambda: words_in(user.drawer).count("Its ticket is reassigned") == 2)
+    await user.click("Review")
+    await until(lambda: "no longer assigned to you" in words_in(user.page.review.card))
+    await user.click("Dismiss", user.page.review.card)
+    await until(lambda: [card.link for card in board.snapshot()] == [""])
+
+
+async def test_a_ticket_in_progress_is_taken_up_and_a_blocker_is_not_waited_for(user, board, plane):
+    plane.add_item(plane.garden, "Fence", "In Progress")
+    gate, theirs = plane.add_item(plane.garden, "Gate"), plane.add_item(plane.garden, "Posts", assignees=[])
+    plane.relations.append((gate["id"], "blocked_by", theirs["id"]))
+    await linked(user, board, plane)
+    for title, offer in (("Fence", "Take it up"), ("Gate", "Do not wait")):
+        await user.open(title)
+        await until(lambda offer=offer: user.button(offer))
+        await user.click(offer)
+        await until(lambda offer=offer: not user.button(offer))
+    await user.page.links.sync()
+    assert not any(card.held_elsewhere or card.ticket_waits_for for card in board.snapshot())

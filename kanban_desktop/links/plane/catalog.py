@@ -99,11 +99,19 @@ class PlaneCatalog:
         )
 
     def state_for(self, project: str, status: str, *, afresh: bool = False) -> str | None:
-        name = self.name_of(project, status).casefold() if status in USUAL_STATES else None
-        for key, state in self._states(project, afresh=afresh).items():
-            if state["name"].casefold() == name or state["group"] == _GROUP_OF_STATUS.get(status):
-                return key
-        return None
+        """A state that was once found by its name is still the one when the team has renamed it."""
+        states = self._states(project, afresh=afresh)
+        if status not in USUAL_STATES:
+            group = _GROUP_OF_STATUS.get(status)
+            return next((key for key, state in states.items() if state["group"] == group), None)
+        name = self.name_of(project, status).casefold()
+        found: dict[str, str] = self._sync_state.memory.setdefault("states", {}).setdefault(project, {})
+        if named := next((key for key, state in states.items() if state["name"].casefold() == name), None):
+            found[name] = named
+        return found[name] if found.get(name) in states else None
+
+    def has_lost_state(self, project: str, state: str | None) -> bool:
+        return bool(state) and state not in self._states(project, afresh=True)
 
     def without_state(self, project: str) -> list[str]:
         """The statuses that no state stands for. Someone may have made one since the last look."""
@@ -150,6 +158,9 @@ class PlaneCatalog:
 
         return self._cached(f"labels {project}", read, needed, afresh=afresh)
 
+    def read_labels(self, project: str) -> None:
+        self._labels(project, afresh=True)
+
     def label_names(self, item: Json) -> list[str]:
         known = self._labels(item["project"], item["labels"]) if item["labels"] else {}
         return sorted({known[key] for key in item["labels"] if known.get(key)})
@@ -161,9 +172,7 @@ class PlaneCatalog:
             alike = sorted((text != name, key) for key, text in labels if text.casefold() == name.casefold())
             return alike[0][1] if alike else None
 
-        known = self._labels(project) if names else {}
-        if not all(find(known.items(), name) for name in names):
-            known = dict(self._labels(project, afresh=True))
+        known = dict(self._labels(project)) if names else {}
         for name in (name for name in names if not find(known.items(), name)):
             path = f"{self.project_path(project)}/labels"
             known[self._api.ask("POST", path, {"name": name[:255]}, allowing=(409,)).body["id"]] = name

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from kanban_desktop.links.http import LinkHttp
 from kanban_desktop.links.link import Link
-from kanban_desktop.links.plane import comments, texts
+from kanban_desktop.links.plane import comments, old_reading, texts
 from kanban_desktop.links.plane.api import PlaneApi
 from kanban_desktop.links.plane.catalog import Json, PlaneCatalog
 from kanban_desktop.links.plane.comments import SOURCE
@@ -165,6 +165,11 @@ class PlaneConnector(Connector):
 
     def _write(self, ticket: Ticket, changes: Fields) -> Ticket:
         item, names = ticket.source, set(changes)
+        if "labels" in names:
+            # A rename leaves no trace on a ticket, and sending the old name would make that label anew.
+            self._catalog.read_labels(item["project"])
+            if self._catalog.label_names(item) != ticket.fields["labels"]:
+                raise StaleError(Message("The ticket has just been changed."))
         body = self._body(item["project"], changes)
         if names & _TEXTS:
             html = self._texts.edited(ticket.id, item["description_html"], changes)
@@ -176,7 +181,14 @@ class PlaneConnector(Connector):
             now = self.fetch(ticket.id).source
             if any(now[key] != item[key] for key in replaced):
                 raise StaleError(Message("The ticket has just been changed."))
-        self._items.remember(item := self._api.ask("PATCH", self._catalog.item_path(ticket.id), body).body)
+        try:
+            self._items.remember(
+                item := self._api.ask("PATCH", self._catalog.item_path(ticket.id), body).body
+            )
+        except BoardError as error:
+            if type(error) is BoardError and self._catalog.has_lost_state(item["project"], body.get("state")):
+                raise StaleError(Message("The ticket has just been changed.")) from error
+            raise
         written = self._ticket(item)
         if "status" in names:
             names.add("holder")
@@ -210,11 +222,14 @@ class PlaneConnector(Connector):
     def create(self, record: SyncRecord, fields: Fields) -> Ticket:
         projects = self._own_projects()
         for project in (key for key, name in projects.items() if name.casefold() == record.where.casefold()):
+            if fields["labels"]:
+                self._catalog.read_labels(project)
             body = self._body(project, fields | {"status": Status.TODO}) | {
                 "description_html": texts.new_description(fields),
                 "assignees": [self._catalog.me()],
                 "external_source": SOURCE,
-                "external_id": record.card,
+                # The ticket that this one replaces may still be there, with the card's id.
+                "external_id": " ".join(filter(None, (record.card, record.replaces))),
             }
             # Plane takes a parent only from the same project.
             if fields["parent"].startswith(f"{project}/"):
@@ -225,12 +240,18 @@ class PlaneConnector(Connector):
         raise BoardError(Message("You are in no project {name}.", name=quoted(record.where)))
 
     def made_from(self, ticket: Ticket, cards: Collection[str]) -> str | None:
-        card: str | None = ticket.source["external_id"]
+        card = str(ticket.source["external_id"]).partition(" ")[0]
         return card if ticket.source["external_source"] == SOURCE and card in cards else None
 
     def relations(self, ticket: Ticket, *, afresh: bool = False) -> TicketRelations:
         self._relations.read_if_due(record := self._records[ticket.id], afresh=afresh)
         return self._relations.of(record, ticket.source)
+
+    def was_read_as(self, ticket: Ticket, description: str) -> bool:
+        return old_reading.is_of(description, ticket.source["description_html"] or "")
+
+    def with_old_edit(self, texts: Fields, old: str, new: str) -> Fields:
+        return old_reading.with_edit(texts, old, new)
 
     def replies(self, ticket: Ticket) -> list[TicketReply]:
         return self._replies.on(ticket)

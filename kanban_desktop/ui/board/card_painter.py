@@ -35,7 +35,9 @@ def _has_tags(card: Summary) -> bool:
 
 def _shows_no_change(card: Summary, now: CardStatusLine) -> bool:
     """That mark is too long for a chip, and takes a second line."""
-    return now.state == CardState.REVIEW and card.proof_kind is ProofKind.NOTHING_BROKE
+    return (
+        now.state == CardState.REVIEW and card.proof_kind is ProofKind.NOTHING_BROKE and not card.ticket_loss
+    )
 
 
 def _has_standing(now: CardStatusLine) -> bool:

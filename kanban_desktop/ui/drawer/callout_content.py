@@ -207,7 +207,8 @@ def for_card(subject: CalloutSubject, now: CardStatusLine, review: Review | None
             "Its folder is no longer there. The card's branch and its last snapshot still have the work."
         )
         return CalloutContent(tr("Its worktree is gone"), text, Tone.WARNING, [repair])
-    if now.state in (CardState.FORCED, CardState.CANCELLED, CardState.TICKET_LOST):
+    is_ticket_lost = detail.card.ticket_loss and now.state in (CardState.TICKET_LOST, CardState.REVIEW)
+    if is_ticket_lost or now.state in (CardState.FORCED, CardState.CANCELLED):
         return CalloutContent(now.text, now.detail, now.tone, _actions(subject, "card.dismiss"))
     if now.state == CardState.UNLANDED:
         return CalloutContent(now.text, now.detail, now.tone, _not_landed(subject, now, detail, review))

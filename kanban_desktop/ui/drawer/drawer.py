@@ -304,7 +304,11 @@ class Drawer(QFrame):
         now = self._status_line(cards)
         if now.state == CardState.REVIEW and now.tone == Tone.GOOD and self._is_stale:
             now = CardStatusLine(now.state, tr("Stale"), Tone.WARNING)
-        elif now.state == CardState.REVIEW and cards[0].proof_kind is ProofKind.NOTHING_BROKE:
+        elif (
+            now.state == CardState.REVIEW
+            and cards[0].proof_kind is ProofKind.NOTHING_BROKE
+            and not cards[0].ticket_loss
+        ):
             now = now._replace(text=tr("Nothing broke"))
         lease, text = board.leases.get(cards[0].id) if cards else None, shortened(now.text, 36)
         if lease and lease.stage in (*AGENT_STAGES, Stage.CLAIM) and now.state != CardState.ASKS:

@@ -211,6 +211,7 @@ class CardView(QSplitter):
         # The verdict and the diff say all else of these.
         is_calm = now.state in (CardState.REVIEW, CardState.RUNNING, CardState.QUEUED)
         is_plain = is_calm and not (review and (review.stale or review.is_missing))
+        is_plain &= not any(card.ticket_loss for card in subject.cards)
         is_plain &= not any(awaits_own_review(self._session.snapshot, card) for card in subject.cards)
         if advised := None if is_plain else callout_content.for_card(subject, now, review):
             offers = [Offer(one.text, partial(self._take_offer, one.run)) for one in advised.offers]
