@@ -197,6 +197,8 @@ class TicketSync:
                 found := self._show(record), replace(record, local=local | pull), source.fields
             )
             local |= {name: taken[name] for name in pull if name in taken}
+            # If the push fails, only our part of a merged value is still to be sent.
+            record.local |= {name: ticket.fields[name] for name in pull.keys() & push.keys()}
         if outdated := _outdated_criteria(found):
             self.as_source.call(card_mapping.drop_criteria, record.card, outdated)
             local["criteria"] = push["criteria"] = (found := self._show(record)).card.criteria

@@ -5,7 +5,7 @@ import shutil
 import subprocess
 import threading
 import time
-from itertools import groupby
+from itertools import count, groupby
 from pathlib import Path
 
 import pytest
@@ -270,6 +270,41 @@ def test_the_app_killed_between_the_comment_and_the_move_repeats_neither(sync, p
     plane.after = plane.before
     kanban(project, "loop", "run")
     assert (len(plane.said_on(item)), plane.state_of(item), len(agent.launches)) == (1, "Blocked", 2)
+
+
+def test_a_line_that_a_colleague_goes_on_typing_is_no_clash(sync, plane, board):
+    item = plane.add_item(plane.garden, "A", description_html="<p>Oak</p><p>Tall</p>")
+    sync()
+    board.call(cards.edit, card := card_of(board, item), description="Ash\n\nTall")
+    item["description_html"] = "<p>Oak</p><p>Lo</p>"
+    plane.before = lambda method, _: FAULT if method == "PATCH" else None
+    sync(code=2)
+    plane.before = plane.after
+    item["description_html"] = "<p>Oak</p><p>Low</p>"
+    assert sync() == [("pulled", "GAR-1"), ("pushed", "GAR-1")]
+    assert read(board, card).description == "Ash\n\nLow"
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("moment", ["before", "after"])
+@pytest.mark.parametrize("cut_at", range(1, 15))
+def test_a_round_that_is_cut_off_at_any_request_loses_and_repeats_nothing(sync, plane, board, moment, cut_at):
+    item = plane.add_item(plane.garden, "A", description_html="<p>Oak</p><p>Tall</p>")
+    sync()
+    card = card_of(board, item)
+    board.call(cards.edit, card, description="*Ash*\n\nTall", checks=["It stands"], labels=["ours"])
+    board.call(notes.note, card, "Seen")
+    item["description_html"] = "<p>Oak</p><p>Low</p>"
+    touch(item)
+    requests, healthy = count(1), plane.before
+    setattr(plane, moment, lambda *_: DROPPED if next(requests) >= cut_at else None)
+    syncing.sync(board, links.named(board.folder, "plane"))
+    setattr(plane, moment, healthy)
+    assert "clash" not in dict(sync())
+    assert sync() == []
+    assert read(board, card).brief == ("A", "*Ash*\n\nLow", ("It stands",))
+    assert [item["description_html"].count(words) for words in ("Ash", "Low", "It stands")] == [1, 1, 1]
+    assert (len(plane.labels), len(item["labels"]), len(plane.said_on(item))) == (1, 1, 1)
 
 
 def test_an_agent_that_gives_no_valid_report_blocks_its_ticket(sync, plane, project, agent):

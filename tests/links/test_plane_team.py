@@ -11,6 +11,7 @@ import pytest
 
 from kanban_desktop.agents.discovery import find_agents
 from kanban_desktop.links import link as links
+from kanban_desktop.links import syncing
 from kanban_desktop.links.sync_state import SyncState
 from kanban_desktop.loop.run_options import RunOptions
 from kanban_desktop.loop.runner import Runner
@@ -522,3 +523,20 @@ def test_a_watching_run_stops_for_a_lost_ticket_and_goes_on_when_it_is_back(
 
     asyncio.run(watch())
     assert built(agent) == ["Fence", "Fence"]
+
+
+@pytest.mark.remote_too
+def test_each_of_a_links_operations_reaches_a_servers_board(team, board):
+    link = links.Link("plane", "plane", team.url, "PLANE_API_KEY", workspace=team.slug, queue_comments=False)
+    syncing.add(board.folder, link, team.me["token"], prepare=True)
+    rich, lost = team.add("Fence", description_html=RICH), team.add("Gate", "Blocked")
+    team.relate(lost, "blocked_by", rich)
+    team.comment(lost, team.picture(lost, png()))
+    assert not syncing.sync(board, link).problem
+    card = as_first_release_left_it(board, rich, OLD_RICH)
+    team.delete(lost)
+    assert not syncing.sync(board, link).problem
+    assert "- [x] Drop the old table" in read(board, card).description
+    assert card_of(board, lost).depends_on == (card,)
+    assert len(read(board, card_of(board, lost).id).attachments) == 1
+    assert line_of(board, lost).text == "Its ticket is gone"

@@ -185,7 +185,7 @@ def test_only_a_sources_package_and_the_table_name_it():
     naming = {
         path.relative_to(package).as_posix()
         for path in package.rglob("*.py")
-        if path.parent not in (package / "links" / "plane", package / "links" / "viking")
+        if not any(path.is_relative_to(package / "links" / source) for source in ("plane", "viking"))
         if re.search(r"\bplane\b|viking", path.read_text(encoding="utf-8"), re.IGNORECASE)
     }
     assert naming == {"links/connectors.py"}

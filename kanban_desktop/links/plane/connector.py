@@ -130,7 +130,9 @@ class PlaneConnector(Connector):
             raise MissingStateError(
                 Message(
                     "Missing states: {shown}. Tickets cannot move to them. "
-                    "Run `kanban link add plane --create-states`, or map them.",
+                    "Edit the link to create or map them, "
+                    "or run `kanban link add plane{name} --create-states`.",
+                    name="" if self._link.name == self._link.kind else f" --name {self._link.name}",
                     shown=", ".join(missing),
                 )
             )
