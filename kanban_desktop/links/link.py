@@ -59,6 +59,10 @@ class Link:
         """Where it leads, which stays the same for as long as the link does."""
         return "/".join([self.url, *map(self.value_of, self.spec.fixed_fields)])
 
+    @property
+    def creates_places(self) -> bool:
+        return self.spec.abilities.creates_places({one.key: self.value_of(one) for one in self.spec.fields})
+
     def value_of(self, option: LinkOption) -> Any:
         if option.key in _ATTRIBUTES:
             return getattr(self, option.key)

@@ -3,6 +3,7 @@
 The first paint reads the specs, so a spec imports its connector only when that is asked for.
 """
 
+import pkgutil
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -13,7 +14,6 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
 
 if TYPE_CHECKING:
-    from kanban_desktop.links.link import Link
     from kanban_desktop.links.ticket import Connector
 
 
@@ -174,7 +174,8 @@ class Abilities:
     # Its tickets have a `url`.
     has_web_pages: bool = False
     # Whether a ticket may go to a place that `Connector.places` does not list, which that creates.
-    creates_places: Callable[["Link"], bool] = lambda _link: False
+    # It is given the link's value for each of the spec's fields.
+    creates_places: Callable[[Mapping[str, Any]], bool] = lambda _values: False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -191,8 +192,12 @@ class ConnectorSpec:
     auth: TokenAuth
     fields: tuple[LinkOption, ...] = ()
     abilities: Abilities = Abilities()
-    # It returns a class, which is called with the link, its `LinkHttp` and its `SyncState`.
-    load_connector: Callable[[], type["Connector"]]
+    # As "module:Class". The class is called with the link, its `LinkHttp` and its `SyncState`.
+    connector: str
+
+    def load_connector(self) -> type["Connector"]:
+        found: type[Connector] = pkgutil.resolve_name(self.connector)
+        return found
 
     @property
     def fixed_fields(self) -> list[TextOption]:

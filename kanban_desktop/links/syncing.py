@@ -265,9 +265,7 @@ def create_ticket(board: Board, link: Link, name: str, where: str) -> SyncResult
     places: list[str] = []
     with suppress(OfflineError):
         places = places_of(board, link)
-        fits = where.casefold() in map(str.casefold, places) or (
-            where and link.spec.abilities.creates_places(link)
-        )
+        fits = where.casefold() in map(str.casefold, places) or (where and link.creates_places)
         if not fits and (where or len(places) != 1):
             raise BoardError(
                 Message(

@@ -108,7 +108,7 @@ SPEC = ConnectorSpec(
             form_advice="Tick it, and press {}.".format,
         ),
     ),
-    load_connector=lambda: LedgerConnector,
+    connector=f"{__name__}:LedgerConnector",
 )
 
 

@@ -28,7 +28,7 @@ _SUFFIXES = {
 }
 
 
-class Picture(NamedTuple):
+class PictureFile(NamedTuple):
     name: str
     content: bytes
 
@@ -38,7 +38,7 @@ def _origin(url: str) -> tuple[str, str | None, int | None]:
     return parts.scheme, parts.hostname, parts.port or {"http": 80, "https": 443}.get(parts.scheme)
 
 
-def _picture(found: Download, url: str) -> Picture:
+def _picture(found: Download, url: str) -> PictureFile:
     if found.status != 200:
         kind = UnreachableError if found.status >= 500 or found.status == 429 else BoardError
         raise kind(Message("Plane's file storage replied with error {status}.", status=found.status))
@@ -50,14 +50,14 @@ def _picture(found: Download, url: str) -> Picture:
     if not attachments.Attachment(name, 0, "").is_named_as_picture:
         name = attachments.safe_name(name + _SUFFIXES.get(found.media_type, ""))
     attachments.refuse_size(name, len(found.content))
-    return Picture(name, found.content)
+    return PictureFile(name, found.content)
 
 
 class PlanePictures:
     def __init__(self, api: PlaneApi, http: LinkHttp, workspace_path: str) -> None:
         self._api, self._http, self._workspace_path = api, http, workspace_path
 
-    def download(self, ticket_path: str, src: str) -> Picture | None:
+    def download(self, ticket_path: str, src: str) -> PictureFile | None:
         """None for one that Plane does not keep, such as a picture on another host. Nothing is asked then.
 
         OfflineError and AuthError end the round, as always. After an UnreachableError this picture is
@@ -82,7 +82,7 @@ class PlanePictures:
             return None
         return url if is_planes else None
 
-    def _asset(self, ticket_path: str, asset_id: str) -> Picture:
+    def _asset(self, ticket_path: str, asset_id: str) -> PictureFile:
         url = self._signed_address(ticket_path, asset_id.lower())
         for _ in range(_MOST_HOPS):
             if not (found := self._file_at(url)).location:

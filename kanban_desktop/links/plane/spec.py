@@ -1,7 +1,5 @@
 """What a link to Plane asks for, and can do."""
 
-from typing import TYPE_CHECKING
-
 from kanban_desktop.links.spec import (
     Abilities,
     Choice,
@@ -16,9 +14,6 @@ from kanban_desktop.links.spec import (
 )
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.vocabulary import Status
-
-if TYPE_CHECKING:
-    from kanban_desktop.links.ticket import Connector
 
 CLOUD_URL = "https://api.plane.so"
 # `--map-backlog`, `--autopilot-requeue-target-stage` and the words with `stage:` are Kanban Workflow's.
@@ -35,12 +30,6 @@ _REQUEUE_STAGES = (
     Choice(Status.DOING, "In Progress", ("in-progress", "stage:in-progress", "doing")),
 )
 USUAL_STATES: dict[str, str] = {state.status: state.usual_name for state in _STATES}
-
-
-def _load_connector() -> type["Connector"]:
-    from kanban_desktop.links.plane.connector import PlaneConnector
-
-    return PlaneConnector
 
 
 SPEC = ConnectorSpec(
@@ -96,5 +85,5 @@ SPEC = ConnectorSpec(
             ),
         ),
     ),
-    load_connector=_load_connector,
+    connector=f"{__package__}.connector:PlaneConnector",
 )

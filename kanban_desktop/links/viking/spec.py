@@ -1,19 +1,7 @@
 """What a link to OpenViking asks for, and can do."""
 
-from typing import TYPE_CHECKING
-
 from kanban_desktop.links.spec import Abilities, ConnectorSpec, ListOption, TextOption, TokenAuth
 from kanban_desktop.model.message import Message
-
-if TYPE_CHECKING:
-    from kanban_desktop.links.ticket import Connector
-
-
-def _load_connector() -> type["Connector"]:
-    from kanban_desktop.links.viking.connector import VikingConnector
-
-    return VikingConnector
-
 
 SPEC = ConnectorSpec(
     kind="openviking",
@@ -43,6 +31,6 @@ SPEC = ConnectorSpec(
         ),
     ),
     # A board is only a folder, but a link to chosen boards would never read a new one.
-    abilities=Abilities(finds_related=True, creates_places=lambda link: not link.boards),
-    load_connector=_load_connector,
+    abilities=Abilities(finds_related=True, creates_places=lambda values: not values["boards"]),
+    connector=f"{__package__}.connector:VikingConnector",
 )

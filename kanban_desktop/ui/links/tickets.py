@@ -79,7 +79,7 @@ async def create_ticket(parent: QWidget, controls: BoardControls, card: Summary)
 
     def find(text: str) -> list[Row]:
         is_new = text.strip() and all(one.title != text.strip() for one in rows)
-        open_ended = (link for link in known if is_new and link.spec.abilities.creates_places(link))
+        open_ended = (link for link in known if is_new and link.creates_places)
         return [*matching(rows, text), *(row(link, text.strip(), tr("New board")) for link in open_ended)]
 
     await pick(parent, tr("Where does the ticket go?"), find, tr("Type the name of a board."))

@@ -35,11 +35,11 @@ def nowhere(at: int = 0) -> Node:
 
 
 @dataclass(eq=False)
-class Block:
+class RichBlock:
     kind: Kind
     # Its element on the ticket. That has no tag for text outside any paragraph, or a place in a merged cell.
     node: Node = field(default_factory=nowhere)
-    children: list["Block"] = field(default_factory=list)
+    children: list["RichBlock"] = field(default_factory=list)
     characters: list[Character] = field(default_factory=list)
     markdown: str = ""
     # A heading's level, or a numbered list's first number.
@@ -49,7 +49,7 @@ class Block:
     is_ticked: bool | None = None
     is_header: bool = False
     # The cell that reaches over this place in a table.
-    merged_into: "Block | None" = None
+    merged_into: "RichBlock | None" = None
 
     @cached_property
     def key(self) -> str:
@@ -64,7 +64,7 @@ class Block:
         own = re.findall(r"[^\W\u2e80-\uffff]+|[^\s!-~]", text_of(self.characters).lower())
         return frozenset(own).union(*(child.words for child in self.children))
 
-    def descendants(self) -> Iterator["Block"]:
+    def descendants(self) -> Iterator["RichBlock"]:
         for child in self.children:
             yield child
             yield from child.descendants()

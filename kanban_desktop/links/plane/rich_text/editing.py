@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
-from kanban_desktop.links.plane.rich_text.blocks import LISTS, TEXTS, Block, Kind, nowhere
+from kanban_desktop.links.plane.rich_text.blocks import LISTS, TEXTS, Kind, RichBlock, nowhere
 from kanban_desktop.links.plane.rich_text.characters import PICTURE, Character, html_of, tidied
 from kanban_desktop.links.plane.rich_text.editor_html import EMPTY, HEADING_CLASS, PARAGRAPH_CLASS, tags_of
-from kanban_desktop.links.plane.rich_text.html_blocks import Ticket, checkbox_of, code_of
+from kanban_desktop.links.plane.rich_text.html_blocks import ParsedHtml, checkbox_of, code_of
 from kanban_desktop.links.plane.rich_text.markdown_blocks import document_of
 from kanban_desktop.links.plane.rich_text.matching import in_order, paired
 from kanban_desktop.links.plane.rich_text.reading import markdown_of
@@ -36,7 +36,7 @@ def _innermost(node: Node) -> Node:
 
 
 class _Edit:
-    def __init__(self, ticket: Ticket, new: Block) -> None:
+    def __init__(self, ticket: ParsedHtml, new: RichBlock) -> None:
         self._html = ticket.html
         old = [block for block in ticket.document.descendants() if block.kind not in (Kind.ROW, Kind.CELL)]
         before, after = Counter(one.key for one in old), Counter(one.key for one in new.descendants())
@@ -58,14 +58,14 @@ class _Edit:
     def _end_tag(self, node: Node) -> str:
         return self._html[node.inner_end : node.end]
 
-    def _moved(self, old: Block, html: str) -> str:
+    def _moved(self, old: RichBlock, html: str) -> str:
         """Text that had no element of its own needs one, or it would run into its new neighbours."""
         if old.node.tag:
             return html if self._end_tag(old.node) or not old.node.children else f"{html}</{old.node.tag}>"
         is_bare = old.kind == Kind.PARAGRAPH and not any(map(_is_picture, old.characters))
         return html.join(tags_of(old)) if is_bare else html
 
-    def _written(self, new: Block) -> str:
+    def _written(self, new: RichBlock) -> str:
         if old := self._unchanged.get(new.key):
             return self._moved(old, self._source(old.node))
         if new.kind == Kind.PARAGRAPH:
@@ -76,19 +76,19 @@ class _Edit:
             needs_paragraph = True
         return (EMPTY + content if needs_paragraph else content).join(tags_of(new))
 
-    def _new_paragraph(self, new: Block, old: Block | None = None) -> str:
+    def _new_paragraph(self, new: RichBlock, old: RichBlock | None = None) -> str:
         """In Plane a picture is a block, and never within a paragraph. `old` takes the first text."""
         pieces = []
         for is_picture, characters in groupby(new.characters, _is_picture):
             if is_picture:
                 pieces.append(html_of(characters))
             elif text := [one for one in tidied(characters) if one.text]:
-                part = Block(Kind.PARAGRAPH, characters=text)
+                part = RichBlock(Kind.PARAGRAPH, characters=text)
                 pieces.append(self._text(old, part) if old else reworded([], text).join(tags_of(part)))
                 old = None
         return "".join(pieces) + (self._remains(old) if old else "")
 
-    def _remains(self, old: Block) -> str:
+    def _remains(self, old: RichBlock) -> str:
         """Of a block that was deleted: what the card did not show, so that nobody chose to delete it."""
         if old.node.is_cut:
             content = self._content(old, [], {}) if old.children else reworded(old.characters, [])
@@ -99,10 +99,10 @@ class _Edit:
 
     def _content(
         self,
-        old: Block,
-        new: Sequence[Block],
+        old: RichBlock,
+        new: Sequence[RichBlock],
         old_of: dict[int, int],
-        changed: Callable[[Block, Block], str] | None = None,
+        changed: Callable[[RichBlock, RichBlock], str] | None = None,
     ) -> str:
         """What is within the old block's tags, with the new children in the places of the old."""
         children = old.children
@@ -134,27 +134,27 @@ class _Edit:
             at = child.node.end
         return "".join(pieces) + self._html[at : old.node.inner_end]
 
-    def _filled(self, old: Block, new: Block) -> str:
+    def _filled(self, old: RichBlock, new: RichBlock) -> str:
         """The content of a block that showed nothing. An empty paragraph at its end is typed into."""
         node = _innermost(old.node)
         blank = next((child for child in node.children[-1:] if child.tag == "p" and not child.children), None)
         spot = blank or nowhere(node.inner_start if node.is_cut else node.inner_end)
         first, *rest = new.children
         is_typed_into = blank and old.kind == Kind.CELL
-        html = self._text(Block(Kind.PARAGRAPH, spot), first) if is_typed_into else self._written(first)
+        html = self._text(RichBlock(Kind.PARAGRAPH, spot), first) if is_typed_into else self._written(first)
         html += "".join(map(self._written, rest))
         return (
             self._html[old.node.inner_start : spot.start] + html + self._html[spot.end : old.node.inner_end]
         )
 
-    def _children(self, old: Block, new: Block) -> str:
+    def _children(self, old: RichBlock, new: RichBlock) -> str:
         if not old.children:
             return self._filled(old, new)
         if old.kind == Kind.CELL and not new.children:
             return self._content(old, [], {}) or EMPTY
         return self._content(old, new.children, paired(old.children, new.children, self._unchanged))
 
-    def _text(self, old: Block, new: Block) -> str:
+    def _text(self, old: RichBlock, new: RichBlock) -> str:
         had_picture = any(map(_is_picture, old.characters))
         if had_picture and not old.node.tag and not old.node.is_cut:
             return self._remains(old) + self._written(new)
@@ -171,7 +171,7 @@ class _Edit:
             end_tag = f"</{tag}>"
         return start_tag + reworded(old.characters, new.characters) + end_tag
 
-    def _code(self, old: Block, new: Block) -> str:
+    def _code(self, old: RichBlock, new: RichBlock) -> str:
         content = reworded(old.characters, new.characters)
         start_tag = self._start_tag(old.node)
         if old.language != new.language:
@@ -185,7 +185,7 @@ class _Edit:
                 return content.join(tags_of(new))
         return start_tag + content + self._end_tag(old.node)
 
-    def _item(self, old: Block, new: Block) -> str:
+    def _item(self, old: RichBlock, new: RichBlock) -> str:
         if (old.is_ticked is None) != (new.is_ticked is None) or old.node.tag != "li":
             return self._retyped_item(old, new)
         start_tag, content = self._start_tag(old.node), self._children(old, new)
@@ -200,7 +200,7 @@ class _Edit:
                 )
         return start_tag + content + self._end_tag(old.node)
 
-    def _retyped_item(self, old: Block, new: Block) -> str:
+    def _retyped_item(self, old: RichBlock, new: RichBlock) -> str:
         """An item that gains or loses its box is another element, with the same blocks in it."""
         if old.node.is_cut:
             return self._source(old.node)
@@ -211,7 +211,7 @@ class _Edit:
             pieces.append(self._moved(child, self.changed(child, block)) if child else self._written(block))
         return "".join(pieces).join(tags_of(new))
 
-    def _list(self, old: Block, new: Block) -> str:
+    def _list(self, old: RichBlock, new: RichBlock) -> str:
         start_tag, end_tag = self._start_tag(old.node), self._end_tag(old.node)
         if old.kind != new.kind and not old.node.is_cut:
             start_tag, end_tag = tags_of(new)
@@ -219,10 +219,10 @@ class _Edit:
             start_tag = with_attribute(start_tag, "start", None if new.number == 1 else str(new.number))
         return start_tag + self._children(old, new) + end_tag
 
-    def _table(self, old: Block, new: Block) -> str:
+    def _table(self, old: RichBlock, new: RichBlock) -> str:
         edit = TableEdit(old, new)
 
-        def cell(old_cell: Block, new_cell: Block) -> str:
+        def cell(old_cell: RichBlock, new_cell: RichBlock) -> str:
             if not old_cell.node.tag:
                 return "" if old_cell in edit.unwritten else self._written(new_cell)
             start_tag = self._start_tag(old_cell.node)
@@ -230,14 +230,14 @@ class _Edit:
                 start_tag = with_attribute(start_tag, name, str(span))
             return start_tag + self.changed(old_cell, new_cell)[len(self._start_tag(old_cell.node)) :]
 
-        def row(old_row: Block, new_row: Block) -> str:
+        def row(old_row: RichBlock, new_row: RichBlock) -> str:
             content = self._content(old_row, new_row.children, edit.old_column_of, cell)
             return self._start_tag(old_row.node) + content + self._end_tag(old_row.node)
 
         content = self._content(old, new.children, edit.old_row_of, row)
         return self._start_tag(old.node) + content + self._end_tag(old.node)
 
-    def changed(self, old: Block, new: Block) -> str:
+    def changed(self, old: RichBlock, new: RichBlock) -> str:
         """What takes the place of the old block's source."""
         if old.key == new.key:
             return self._source(old.node)
@@ -257,7 +257,7 @@ class _Edit:
 
 def edited(html: str, markdown: str, context: Context) -> str:
     """`html`, with the changes that lead from `as_markdown(html, context)` to `markdown`."""
-    ticket = Ticket(html, context)
+    ticket = ParsedHtml(html, context)
     if markdown == markdown_of(ticket):
         return html
     old, new = ticket.document, document_of(markdown, ticket.references)

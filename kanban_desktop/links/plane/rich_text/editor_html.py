@@ -1,6 +1,6 @@
 """The elements that Plane's editor writes, as its sanitiser leaves them."""
 
-from kanban_desktop.links.plane.rich_text.blocks import Block, Kind
+from kanban_desktop.links.plane.rich_text.blocks import Kind, RichBlock
 from kanban_desktop.links.plane.rich_text.characters import CODE, Effect, Mark
 from kanban_desktop.links.plane.rich_text.source import as_value
 
@@ -20,7 +20,7 @@ def _item(is_ticked: bool | None) -> tuple[str, str]:
     return f'<li class="flex" data-checked="{state}" data-type="taskItem">{box}<div>', "</div></li>"
 
 
-def tags_of(block: Block) -> tuple[str, str]:
+def tags_of(block: RichBlock) -> tuple[str, str]:
     """What stands before and after the block's content."""
     match block.kind:
         case Kind.PARAGRAPH:

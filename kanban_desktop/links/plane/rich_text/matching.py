@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
 
-from kanban_desktop.links.plane.rich_text.blocks import LISTS, TEXTS, Block
+from kanban_desktop.links.plane.rich_text.blocks import LISTS, TEXTS, RichBlock
 
 # An index among the old, and one among the new.
 Pair = tuple[int, int]
@@ -68,17 +68,17 @@ def equal_pairs(old: Sequence[str], new: Sequence[str]) -> list[Pair]:
     return sorted(pairs)
 
 
-def _can_become(old: Block, new: Block) -> bool:
+def _can_become(old: RichBlock, new: RichBlock) -> bool:
     return old.kind == new.kind or any(old.kind in kinds and new.kind in kinds for kinds in (LISTS, TEXTS))
 
 
-def _likeness(old: Block, new: Block) -> float:
+def _likeness(old: RichBlock, new: RichBlock) -> float:
     shared = len(old.words & new.words)
     return 2 * shared / (len(old.words) + len(new.words)) if shared and _can_become(old, new) else 0
 
 
 class _Pairing:
-    def __init__(self, old: Sequence[Block], new: Sequence[Block], moved: Collection[str]) -> None:
+    def __init__(self, old: Sequence[RichBlock], new: Sequence[RichBlock], moved: Collection[str]) -> None:
         self._old, self._new, self._moved = old, new, moved
         self.old_of = {
             right: left for left, right in equal_pairs([one.key for one in old], [one.key for one in new])
@@ -128,7 +128,7 @@ class _Pairing:
             self._pair(lefts[left], rights[right])
 
 
-def paired(old: Sequence[Block], new: Sequence[Block], moved: Collection[str]) -> dict[int, int]:
+def paired(old: Sequence[RichBlock], new: Sequence[RichBlock], moved: Collection[str]) -> dict[int, int]:
     """For each new block that is an old one, moved or edited, the index of that.
 
     `moved` has the keys of blocks that stand unchanged somewhere, and so were not edited into another.

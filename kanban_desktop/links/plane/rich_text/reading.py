@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from kanban_desktop.links.plane.rich_text.blocks import LISTS, Block, Kind
+from kanban_desktop.links.plane.rich_text.blocks import LISTS, Kind, RichBlock
 from kanban_desktop.links.plane.rich_text.characters import text_of
-from kanban_desktop.links.plane.rich_text.html_blocks import Ticket
+from kanban_desktop.links.plane.rich_text.html_blocks import ParsedHtml
 from kanban_desktop.links.plane.rich_text.markdown_blocks import BOX, CUT_NOTICE
 from kanban_desktop.links.plane.rich_text.references import Context
 from kanban_desktop.links.plane.rich_text.source import parsed
@@ -19,7 +19,7 @@ def _prefixed(text: str, first: str, rest: str) -> str:
     return "\n".join([first + head, *(rest + line if line else rest.rstrip() for line in lines)])
 
 
-def _item(item: Block, marker: str) -> str:
+def _item(item: RichBlock, marker: str) -> str:
     text = _blocks(item.children, is_item=True)
     if item.is_ticked is not None:
         gap = " " if item.children[0].kind == Kind.PARAGRAPH else "\n\n"
@@ -29,20 +29,20 @@ def _item(item: Block, marker: str) -> str:
     return _prefixed(text, marker, " " * len(marker))
 
 
-def _list(block: Block, is_alternate: bool) -> str:
+def _list(block: RichBlock, is_alternate: bool) -> str:
     if block.kind != Kind.NUMBERS:
         return "\n".join(_item(item, "* " if is_alternate else "- ") for item in block.children)
     stop = ")" if is_alternate else "."
     return "\n".join(_item(item, f"{at}{stop} ") for at, item in enumerate(block.children, block.number))
 
 
-def _table(table: Block) -> str:
+def _table(table: RichBlock) -> str:
     rows = [[cell.markdown.replace("|", r"\|") for cell in row.children] for row in table.children]
     rows.insert(1, ["---"] * len(rows[0]))
     return "\n".join(f"| {' | '.join(row)} |" for row in rows)
 
 
-def _block(block: Block, *, is_alternate: bool, is_item: bool) -> str:
+def _block(block: RichBlock, *, is_alternate: bool, is_item: bool) -> str:
     match block.kind:
         case Kind.PARAGRAPH:
             return block.markdown
@@ -61,7 +61,7 @@ def _block(block: Block, *, is_alternate: bool, is_item: bool) -> str:
     return _list(block, is_alternate)
 
 
-def _blocks(blocks: Sequence[Block], *, is_item: bool = False) -> str:
+def _blocks(blocks: Sequence[RichBlock], *, is_item: bool = False) -> str:
     pieces: list[str] = []
     is_alternate = False
     for previous, block in zip((None, *blocks), blocks, strict=False):
@@ -76,14 +76,14 @@ def _blocks(blocks: Sequence[Block], *, is_item: bool = False) -> str:
     return "".join(pieces)
 
 
-def markdown_of(ticket: Ticket) -> str:
+def markdown_of(ticket: ParsedHtml) -> str:
     markdown = _blocks(ticket.document.children)
     return f"{markdown}\n\n{CUT_NOTICE}".lstrip() if ticket.document.node.is_cut else markdown
 
 
 def as_markdown(html: str, context: Context) -> str:
     """A card stores it unchanged. Cutting it short would, on the next edit, cut the ticket."""
-    return markdown_of(Ticket(html, context))
+    return markdown_of(ParsedHtml(html, context))
 
 
 def pictures_in(html: str) -> list[str]:

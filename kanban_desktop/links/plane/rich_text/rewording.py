@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby, pairwise
 
-from kanban_desktop.links.plane.rich_text.blocks import Block
+from kanban_desktop.links.plane.rich_text.blocks import RichBlock
 from kanban_desktop.links.plane.rich_text.characters import (
     CODE,
     PICTURE,
@@ -96,7 +96,7 @@ def _model(shown: Sequence[Character], replaced: range) -> Character:
     return next(letters, beside[0] if beside else _UNMARKED)
 
 
-def trace_origins(old: Sequence[Block], new: Sequence[Block]) -> None:
+def trace_origins(old: Sequence[RichBlock], new: Sequence[RichBlock]) -> None:
     """Find phrases that went to another block, as when a paragraph is split, joined or made an item."""
     gap = Character("\n", "<br>")
     before = [one for block in old for one in (*block.characters, gap) if one.text]

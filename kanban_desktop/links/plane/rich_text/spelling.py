@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from kanban_desktop.links.plane.rich_text.blocks import Block
+from kanban_desktop.links.plane.rich_text.blocks import RichBlock
 from kanban_desktop.links.plane.rich_text.characters import (
     BOLD,
     CODE,
@@ -113,7 +113,7 @@ def spelled(
     return markdown, shown
 
 
-def spelled_cell(texts: Sequence[Block], references: References) -> str:
+def spelled_cell(texts: Sequence[RichBlock], references: References) -> str:
     """Its paragraphs share a line, so a mark that is harmless in one can pair with one in the next."""
     markdown = (CELL_BREAK * 2).join(text.markdown for text in texts)
     if len(texts) > 1:

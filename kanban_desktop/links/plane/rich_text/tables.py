@@ -3,16 +3,16 @@
 from collections import defaultdict
 from itertools import product
 
-from kanban_desktop.links.plane.rich_text.blocks import Block, Kind
+from kanban_desktop.links.plane.rich_text.blocks import Kind, RichBlock
 from kanban_desktop.links.plane.rich_text.matching import paired
 
 # A row and a column.
 Place = tuple[int, int]
 
 
-def _columns(table: Block) -> list[Block]:
+def _columns(table: RichBlock) -> list[RichBlock]:
     columns = zip(*(row.children for row in table.children), strict=True)
-    return [Block(Kind.ROW, children=list(cells)) for cells in columns]
+    return [RichBlock(Kind.ROW, children=list(cells)) for cells in columns]
 
 
 def _size(corner: Place, others: set[Place]) -> tuple[int, int] | None:
@@ -24,13 +24,13 @@ def _size(corner: Place, others: set[Place]) -> tuple[int, int] | None:
 
 
 class TableEdit:
-    def __init__(self, old: Block, new: Block) -> None:
+    def __init__(self, old: RichBlock, new: RichBlock) -> None:
         self.old_row_of = paired(old.children, new.children, ())
         self.old_column_of = paired(_columns(old), _columns(new), ())
         # The places that still need no element: under a merged cell, or past the end of a short row.
-        self.unwritten: set[Block] = set()
+        self.unwritten: set[RichBlock] = set()
         # The `rowspan` or `colspan` of the merged cells that changed size.
-        self.spans: defaultdict[Block, dict[str, int]] = defaultdict(dict)
+        self.spans: defaultdict[RichBlock, dict[str, int]] = defaultdict(dict)
         self._places = {
             old.children[old_row].children[old_column]: (row, column)
             for row, old_row in self.old_row_of.items()
@@ -50,9 +50,9 @@ class TableEdit:
         else:
             self._resize(cells)
 
-    def _resize(self, cells: list[Block]) -> None:
+    def _resize(self, cells: list[RichBlock]) -> None:
         """A merged cell that was typed into, or is no longer a rectangle, comes apart."""
-        under: defaultdict[Block, list[Block]] = defaultdict(list)
+        under: defaultdict[RichBlock, list[RichBlock]] = defaultdict(list)
         for cell in cells:
             if cell.merged_into and cell in self._places:
                 under[cell.merged_into].append(cell)
