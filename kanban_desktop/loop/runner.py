@@ -145,6 +145,21 @@ class Runner:
 
     async def run(self, on_locked: Callable[[], object] = lambda: None) -> RunStatus:
         """Raises BusyError if another loop has the board. Every other end is in the status."""
+        try:
+            end = await self._work_with_the_lock(on_locked)
+        except UnreachableError:
+            # A stop gives up the request that a hung server holds, even one that starts the run.
+            if not (self._tracker.state.stop_reason and (stopped := self._tracker.state.certain_end)):
+                raise
+            end = stopped
+        ended_at = now_ms()
+        # Saved before the end is published, since whoever hears of it may open the brief at once.
+        if self.status.history or end.how is not RunEnding.FINISHED:
+            await self._save_brief(self._tracker.state.ended(end, ended_at).status)
+        self._tracker.update(self._tracker.state.ended(end, ended_at))
+        return self.status
+
+    async def _work_with_the_lock(self, on_locked: Callable[[], object]) -> EndOfRun:
         run, board, loop = self.context, self._board, asyncio.get_running_loop()
         lock = await asyncio.to_thread(self._take_lock)
 
@@ -175,12 +190,7 @@ class Runner:
             commits = run.settings.get(declared.COMMIT_BOARD)
             note = await asyncio.to_thread(board_in_git.at_the_end, board, repository, commits=commits)
             self._tracker.publish(board_note=note.text, board_uncommitted=note.is_uncommitted)
-        ended_at = now_ms()
-        # Saved before the end is published, since whoever hears of it may open the brief at once.
-        if self.status.history or end.how is not RunEnding.FINISHED:
-            await self._save_brief(self._tracker.state.ended(end, ended_at).status)
-        self._tracker.update(self._tracker.state.ended(end, ended_at))
-        return self.status
+        return end
 
     def _take_lock(self) -> LoopLock:
         board = self._board
