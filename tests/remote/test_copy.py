@@ -13,8 +13,10 @@ from kanban_desktop.model.errors import AuthError, ForbiddenError, UnreachableEr
 from kanban_desktop.ops import cards, notes, queries, transitions
 from kanban_desktop.ops.board import now_ms
 from kanban_desktop.remote import connections, copy_files, hurry, wire
+from kanban_desktop.remote.http import Connection
 from kanban_desktop.store.folder import BoardFolder
 from tests.helpers import PATIENCE_S, add, kanban, titles, wait_for
+from tests.remote import unlimited
 from tests.remote.proxy import Fault, Proxy
 
 
@@ -22,6 +24,8 @@ from tests.remote.proxy import Fault, Proxy
 def patience(monkeypatch):
     """On a busy machine a server that is only slow would pass for one that hangs."""
     monkeypatch.setattr(hurry, "GRACE_S", PATIENCE_S)
+    monkeypatch.setattr("kanban_desktop.remote.board._SUSPECT_AFTER_S", PATIENCE_S)
+    monkeypatch.setattr(Connection, "ask", unlimited.asking())
 
 
 @pytest.fixture

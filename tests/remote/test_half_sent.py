@@ -7,6 +7,7 @@ import socket
 import ssl
 import subprocess
 import threading
+import time
 from contextlib import ExitStack, closing, suppress
 
 import pytest
@@ -73,7 +74,9 @@ def test_each_half_is_dropped(server, impatient, caplog, more):
     assert not [record for record in caplog.records if record.levelname == "ERROR"]
 
 
-def test_a_handshake_that_is_never_finished_is_dropped(tmp_path, impatient):
+def test_a_handshake_that_is_never_finished_is_dropped(tmp_path, impatient, monkeypatch):
+    # Or asyncio's own limit would drop it within the test's patience.
+    monkeypatch.setattr("asyncio.constants.SSL_HANDSHAKE_TIMEOUT", 10 * PATIENCE_S)
     chain, key = str(tmp_path / "chain.pem"), str(tmp_path / "key.pem")
     make = "openssl req -x509 -newkey ed25519 -nodes -subj /CN=test"
     subprocess.run([*make.split(), "-keyout", key, "-out", chain], check=True, capture_output=True)
@@ -88,8 +91,6 @@ def test_a_handshake_that_is_never_finished_is_dropped(tmp_path, impatient):
         stack.callback(setattr, server, "should_exit", True)
         port = int(server.url.rpartition(":")[2])
         for peer in [stack.enter_context(sent(port, data)) for data in (b"", whole[:20], whole)]:
-            # Less than the minute that asyncio would allow.
-            peer.settimeout(45)
             with suppress(ConnectionError):
                 while peer.recv(65536):
                     pass
@@ -115,11 +116,14 @@ def test_with_the_real_deadlines_a_slow_upload_a_long_poll_and_a_stream_outlast_
             sent(server.port, POST + KEY + b"Content-Length: %d\r\n\r\n" % len(body))
         )
         held = [stack.enter_context(sent(server.port, data)) for data in list(HALVES.values()) * 7]
+        began, done = time.monotonic(), 0
         while held := [peer for peer in held if not is_dropped(peer)]:
-            assert body
-            upload.sendall(body[:500])
-            body = body[500:]
-        upload.sendall(body)
+            assert time.monotonic() < began + PATIENCE_S
+            # By the clock, so that it is never below the server's least rate, nor done too soon.
+            due = int((time.monotonic() - began) * 2 * request_deadline.BODY_BYTES_PER_S)
+            upload.sendall(body[done:due])
+            done = due
+        upload.sendall(body[done:])
         assert read_until(upload, b"\r\n").startswith(b"HTTP/1.1 200")
         read_until(stream, b"plan.txt")
         assert not outages

@@ -11,13 +11,12 @@ from contextlib import closing, contextmanager
 import pytest
 
 from kanban_desktop.ops import queries
-from tests.helpers import KANBAN, add_for_ai, kanban, titles, wait_for
+from tests.helpers import PATIENCE_S, add_for_ai, kanban, titles, wait_for
+from tests.remote import unlimited
 from tests.remote.proxy import Fault, Proxy
 from tests.remote.servers import Process
 
 pytestmark = [pytest.mark.long, pytest.mark.skipif(sys.platform == "win32", reason="it sends signals")]
-# Less than any request is otherwise waited for.
-_ENDS_WITHIN_S = 25
 
 
 def point_at(monkeypatch, url, token):
@@ -28,7 +27,9 @@ def point_at(monkeypatch, url, token):
 @contextmanager
 def running(project, *command):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen([*KANBAN, *command, "--json"], cwd=project, **pipes) as process:
+    with subprocess.Popen(
+        [sys.executable, unlimited.__file__, *command, "--json"], cwd=project, **pipes
+    ) as process:
         try:
             yield process
         finally:
@@ -37,7 +38,7 @@ def running(project, *command):
 
 def stopped(process, number=signal.SIGINT):
     process.send_signal(number)
-    out, errors = process.communicate(timeout=_ENDS_WITHIN_S)
+    out, errors = process.communicate(timeout=PATIENCE_S)
     assert "Traceback" not in errors
     assert process.returncode != 6, errors
     return out
@@ -92,13 +93,17 @@ def hang_at(proxy, number, fault):
 
 
 # A run of one card makes about 28. These fall in its start, its attempt and its checks.
-@pytest.mark.parametrize("number", [1, 2, 5, 9, 14, 19, 23, 27])
+@pytest.mark.parametrize("number", [1, 2, 3, 5, 9, 14, 19, 23, 27])
 def test_a_run_ends_whichever_request_hangs_and_the_next_frees_the_card(shop, agent, team, proxy, number):
     add_for_ai(team, "Fence")
     hang_at(proxy, number, Fault.TRICKLES if number % 2 else Fault.HANGS)
     with running(shop, "loop", "run") as loop:
         wait_for(lambda: proxy.held or loop.poll() is not None)
-        stopped(loop)
+        report = stopped(loop)
+    # A later request may come as the run finishes. Before it has begun there is no report.
+    if number < 20:
+        assert loop.returncode == (0 if report else 130)
+        assert not report or json.loads(report)["ended"] == "cancelled"
     assert not agent.survivors
     proxy.before, proxy.fault = lambda data: None, Fault.NONE
     kanban(shop, "loop", "run", check=False)

@@ -8,15 +8,14 @@ import pytest
 from kanban_desktop.model.address import Address
 from kanban_desktop.ops import cards, queries
 from kanban_desktop.remote import connections, copy_files, hurry
+from kanban_desktop.remote.http import Connection
 from kanban_desktop.store.folder import BoardFolder
-from tests.helpers import add, add_for_ai, titles, until
+from tests.helpers import PATIENCE_S, add, add_for_ai, titles, until
+from tests.remote import unlimited
 from tests.remote.proxy import Fault, Proxy
 from tests.remote.test_copy import revoke_all
 from tests.window.test_drawer import words_in
 from tests.window.user import User
-
-# Less than any request is otherwise waited for.
-_ENDS_WITHIN_S = 25
 
 
 @pytest.fixture
@@ -27,8 +26,11 @@ def team(server, tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def proxy(server, team, shop):
+def proxy(server, team, shop, monkeypatch):
     with Proxy(server.url) as made:
+        # On a busy machine a server that is only slow would fail its health check.
+        ask = unlimited.asking(lambda path: path == "health" and made.fault is not Fault.NONE)
+        monkeypatch.setattr(Connection, "ask", ask)
         connections.save(BoardFolder.at(shop), Address(made.url, "shop"))
         yield made
 
@@ -46,6 +48,7 @@ async def from_the_copy(window, shop, proxy, card):
     return await opened(window, shop)
 
 
+@pytest.mark.long
 async def test_the_copy_can_be_read_refuses_edits_and_goes_live(
     proxy, window, team, shop, agent, monkeypatch
 ):
@@ -99,7 +102,7 @@ async def test_a_server_that_hangs_is_noticed_when_a_card_is_opened(proxy, windo
     session = user.page.session
     await until(lambda: session.board.copied_detail(session.snapshot.card(fence)))
     proxy.fault = Fault.HANGS
-    await asyncio.wait_for(user.open("Fence"), _ENDS_WITHIN_S)
+    await asyncio.wait_for(user.open("Fence"), PATIENCE_S)
     assert user.drawer.detail.card.description == "Of oak."
     await until(lambda: "read-only" in user.page.problem.text())
 
@@ -116,7 +119,7 @@ async def test_nothing_waits_for_a_server_that_hangs_in_mid_run(proxy, window, t
     proxy.fault = Fault.TRICKLES
     if how == "quit":
         user.type("Oak", into=user.field("Title"))
-    async with asyncio.timeout(_ENDS_WITHIN_S):
+    async with asyncio.timeout(PATIENCE_S):
         if how == "stop":
             user.page.loop.stop()
             await until(lambda: not user.page.loop.is_running)
@@ -146,15 +149,14 @@ async def test_stop_ends_a_cards_checks_outside_a_run_while_the_server_hangs(pro
     checking = asyncio.create_task(jobs.check_again([team.snapshot().card(fence)]))
     await until(lambda: proxy.held)
     jobs.stop_card(fence)
-    await asyncio.wait_for(asyncio.gather(checking, return_exceptions=True), _ENDS_WITHIN_S)
+    await asyncio.wait_for(asyncio.gather(checking, return_exceptions=True), PATIENCE_S)
     assert not jobs.is_busy
 
 
 async def test_quitting_does_not_wait_for_a_board_to_open(proxy, window, shop, monkeypatch):
     monkeypatch.setattr(hurry, "GRACE_S", 0)
-    monkeypatch.setattr("kanban_desktop.remote.wire.WAIT_S", 600)
     proxy.fault = Fault.HANGS
     window.tasks.spawn(window.open_board(shop))
     await until(lambda: proxy.held)
-    await window.quit()
+    await asyncio.wait_for(window.quit(), PATIENCE_S)
     assert window.has_quit.is_set()
