@@ -133,10 +133,14 @@ class BoardFolder:
         for project, name in list(_OPEN.values()):
             if project == self.project and os.path.isdir(project / name / "local"):
                 return name
-        if not (named := self.setting.names):
+        if named := self.setting.names:
+            # A setting must not hide the cards that this app has kept elsewhere.
+            return max((*named, NAME), key=lambda name: _use_of(self.project / name))
+        if _use_of(self.project / NAME):
             return NAME
-        # A setting must not hide the cards that this app has kept elsewhere.
-        return max((*named, NAME), key=lambda name: _use_of(self.project / name))
+        # No clone has the user's settings, so they only find a board, and never place a new one.
+        users = folder_setting.named_by_the_user(self.project)
+        return next((name for name in users if _use_of(self.project / name)), NAME)
 
     @property
     def own_names(self) -> tuple[str, ...]:
@@ -156,9 +160,8 @@ class BoardFolder:
             raise NoBoardError(self.setting.faults[0])
 
     def setting_problems(self) -> list[str]:
-        others = [
-            self.project / name for name in dict.fromkeys((*self.setting.names, NAME)) if name != self.name
-        ]
+        names = (*self.setting.names, *folder_setting.named_by_the_user(self.project), NAME)
+        others = [self.project / name for name in dict.fromkeys(names) if name != self.name]
         return [
             *self.setting.faults,
             *(

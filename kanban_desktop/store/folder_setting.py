@@ -11,11 +11,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import platformdirs
+
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
 
 SECTION, KEY = "mwnn-kanban", "boardFolder"
 _WORKSPACE = ".code-workspace"
+_EDITORS = ("Code", "Code - Insiders", "Code - OSS", "VSCodium", "Cursor", "Windsurf")
 _MAX_BYTES = 1024 * 1024
 # Every card command reads these files, and json5 takes 30 ms over one of 5 KB.
 _STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
@@ -39,6 +42,17 @@ def _files(project: Path) -> Iterator[Path]:
             yield from (
                 folder / name for name in sorted(n for n in os.listdir(folder) if n.endswith(_WORKSPACE))
             )
+
+
+def _user_files() -> Iterator[Path]:
+    for editor in _EDITORS:
+        folder = platformdirs.user_config_path(editor, appauthor=False, roaming=True) / "User"
+        yield folder / "settings.json"
+        with suppress(OSError):
+            profiles = sorted(os.listdir(folder / "profiles"))
+            yield from (folder / "profiles" / name / "settings.json" for name in profiles)
+    # Where VS Code keeps them over SSH, in WSL and in a container.
+    yield Path(os.path.expanduser("~/.vscode-server/data/Machine/settings.json"))
 
 
 def _content(path: Path) -> bytes:
@@ -108,6 +122,16 @@ def read(project: Path) -> NamedFolders:
         except ValueError as error:
             found.faults.append(_fault(path, error.args[0]))
     return found
+
+
+def named_by_the_user(project: Path) -> list[str]:
+    """In the editor's settings for every project, so one that does not fit this project is no fault."""
+    names = []
+    for content in map(_content, _user_files()):
+        if KEY.encode() in content:
+            with suppress(ValueError, RecursionError):
+                names.append(_checked(project, _value_in(_parsed(content))))
+    return names
 
 
 def _fault(path: Path, cause: str) -> str:

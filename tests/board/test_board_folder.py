@@ -6,6 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import platformdirs
 import pytest
 
 from kanban_desktop.delivery import merge_driver
@@ -94,6 +95,36 @@ def test_a_folder_that_is_not_the_projects_own_is_refused(tmp_path, value, cause
         with pytest.raises(NoBoardError, match=f"boardFolder.*settings.json.*{cause}"):
             attempt()
     assert sorted(tmp_path.rglob("*")) == before
+
+
+def name_for_every_project(value, editor="Code", profile=""):
+    folder = platformdirs.user_config_path(editor, appauthor=False, roaming=True) / "User" / profile
+    folder.mkdir(parents=True)
+    (folder / "settings.json").write_text(f"// Mine\n{{{KEY}: {json.dumps(value)},}}")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="HOME does not move the user's settings there")
+class TestTheUsersSettings:
+    @pytest.mark.parametrize(("editor", "profile"), [("Code", ""), ("Code", "profiles/-1a"), ("Cursor", "")])
+    def test_they_find_a_board(self, home, tmp_path, editor, profile):
+        name_for_every_project(".kanban", editor, profile)
+        root = board_in(tmp_path / "p" / ".kanban")
+        for start in (root.parent, root / "cards"):
+            assert (BoardFolder.find(start).project, BoardFolder.find(start).root) == (root.parent, root)
+
+    @pytest.mark.parametrize("value", [".kanban", "../out", 7])
+    def test_they_neither_place_nor_refuse_a_new_board(self, home, tmp_path, value):
+        name_for_every_project(value)
+        board_in(tmp_path / "out")
+        BoardFolder.at(tmp_path / "p").create()
+        assert BoardFolder.find(tmp_path / "p").name == ".mwnn"
+
+    def test_a_board_that_ours_hides_is_named(self, home, tmp_path):
+        BoardFolder.at(tmp_path / "p").create()
+        name_for_every_project(".kanban")
+        root = board_in(tmp_path / "p" / ".kanban")
+        [problem] = BoardFolder.find(root.parent).setting_problems()
+        assert problem.startswith(f"{root} has a board too")
 
 
 def test_settings_that_cannot_be_read_are_named(tmp_path):
