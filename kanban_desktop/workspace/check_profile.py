@@ -12,6 +12,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
 
+from kanban_desktop.model import spaces
 from kanban_desktop.model.errors import UnreadableError, UsageError
 from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.text import one_line, quoted
@@ -33,7 +34,7 @@ def _needs_a_shell(line: str) -> bool:
 
 def _as_meant(criterion: str) -> str:
     """Whatever its spacing, its case and its final full stop."""
-    return "".join(unicodedata.normalize("NFKC", criterion).casefold().split()).rstrip(".。")
+    return "".join(unicodedata.normalize("NFKC", spaces.plain(criterion)).casefold().split()).rstrip(".。")
 
 
 def _first_repeated(names: list[str]) -> str | None:

@@ -3,6 +3,7 @@
 import pytest
 
 from kanban_desktop.model import criteria
+from kanban_desktop.workspace.check_profile import Profile
 from tests.helpers import add, edit_file, file_of, read
 
 WIDE = ["\xa0", "\u202f", "\u2009", "\u3000"]
@@ -54,6 +55,13 @@ def test_such_a_heading_in_a_description_does_not_split_the_card(board):
     # As an earlier release stored it.
     edit_file(file_of(board, card), "\n ##\xa0", "\n##\xa0")
     assert (read(board, card).description, read(board, card).criteria) == (text, "- [ ] Ours")
+
+
+@pytest.mark.parametrize("space", ["\xa0", " \u200b", "\ufeff "])
+def test_the_check_profile_finds_a_criterion_that_it_has_with_them(space):
+    profile = Profile.model_validate({"criteria": [{"text": f"Pay{space}it", "checks": [], "human": True}]})
+    [criterion] = criteria.listed(f"- [ ] Pay{space}it")
+    assert profile.mapping(criterion.text).human
 
 
 def test_imports_find_such_criteria(run, tmp_path):

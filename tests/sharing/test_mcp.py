@@ -3,6 +3,7 @@ import json
 import os
 from contextlib import asynccontextmanager
 
+import pytest
 from mcp import Client, StdioServerParameters
 
 from tests.doubles.pictures import png
@@ -132,7 +133,8 @@ def test_the_loop_gives_a_custom_agent_the_server(board, project, agent):
     card = add_for_ai(board)
     agent.does("""
         import asyncio
-        from mcp import Client, StdioServerParameters
+        import pytest
+from mcp import Client, StdioServerParameters
         async def work():
             server = json.loads(Path(os.environ["KANBAN_MCP_CONFIG"]).read_text())["mcpServers"]["kanban"]
             async with Client(StdioServerParameters(**server)) as client:
@@ -144,3 +146,19 @@ def test_the_loop_gives_a_custom_agent_the_server(board, project, agent):
     """)
     kanban(project, "loop", "run")
     assert read(board, card).criteria == "- [x] One\n- [x] Two"
+
+
+@pytest.mark.long
+def test_criteria_with_odd_spaces_are_kept_and_found(project):
+    async def work():
+        async with connected(project) as call:
+            me = {"session_id": (await call("session_start", agent_name="Pi", harness="pi"))["session_id"]}
+            made = await call(
+                "task_create", title="A", checklist=["\xa0Pay\xa0it", "Refund it\u200b", "\u3000"]
+            )
+            await call("task_claim", **me, task_id=made["id"])
+            await call("task_progress", **me, task_id=made["id"], check_done="Pay it")
+            return await call("task_progress", **me, task_id=made["id"], check_done="Refund\u202fit")
+
+    listed = asyncio.run(work())["checklist"]
+    assert [(one["text"], one["done"]) for one in listed] == [("Pay it", True), ("Refund it", True)]

@@ -142,6 +142,22 @@ async def test_criteria_are_ticked_reworded_added_and_removed(user, board, card_
     await until(lambda: read(board, card_id).criteria == "- [x] Number Two\n- [ ] Three, or four")
 
 
+async def test_criteria_with_odd_spaces_are_added_reworded_and_ticked(user, board, card_id):
+    await user.open("Card")
+    listed = user.drawer.overview.criteria
+    listed.adding.setFocus()
+    listed.adding.insertPlainText("-\xa0[\xa0]\xa0Pay\u202fit\n\u200b*\u3000Refund\xa0it\n\u200b")
+    user.press("Return")
+    await until(lambda: len(listed.rows) == 4)
+    listed.rows[2].text.edit.setFocus()
+    for typed, saved in (("Then\u202f\u200b", "Then Pay it"), ("go\u202f", "Then go Pay it")):
+        listed.rows[2].text.edit.insertPlainText(typed)
+        await user.drawer.drafts.save()
+        assert f"- [ ] {saved}\n" in read(board, card_id).criteria
+    QTest.mouseClick(listed.rows[2].box, LEFT, PLAIN, QPoint(8, 12))
+    await until(lambda: read(board, card_id).criteria.endswith("\n- [x] Then go Pay it\n- [ ] Refund it"))
+
+
 async def test_assignee_priority_and_dependencies_and_no_cycle(user, board, card_id):
     add(board, "Later", blocked_by=[card_id])
     first = add(board, "First")
