@@ -120,6 +120,8 @@ def _lines(found: dict[str, Any]) -> Iterator[str]:
             yield f"Into Activity: {', '.join(rest)}. `--map FIELD=HEADING` corrects this."
     if found["added_columns"]:
         yield f"New columns: {', '.join(found['added_columns'])}"
+    if linked := len(found["linked"]):
+        yield f"Linked to them: {counted(linked, 'card', 'cards')} from an earlier import."
     for card in cards[:_CARDS_SHOWN]:
         needed = ", ".join(map(short_id, card["depends_on"]))
         waits = f"  (waits for {needed})" if needed else ""
@@ -150,6 +152,7 @@ def _add_cards(options: Namespace, board: Board, source: ImportSource) -> None:
         "mapping": batch.mapping,
         "tracker": batch.tracker or None,
         "added_columns": preview.added_columns,
+        "linked": preview.record.linked,
         "warnings": preview.warnings,
         "dry_run": options.dry_run,
     }

@@ -3,7 +3,8 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import NamedTuple
+from enum import StrEnum
+from typing import Any, NamedTuple
 
 from kanban_desktop.imports.drafts import CardDraft, ImportBatch, folded
 from kanban_desktop.model.event_types import EventType
@@ -16,6 +17,22 @@ _ALPHABET = "abcdefghijklmnopqrstuvwxyz0123456789"
 _ID_LENGTH = 10
 
 
+class LinkKind(StrEnum):
+    PARENT = "parent"
+    NEEDS = "needs"
+    BLOCKS = "blocks"
+
+
+class NamedLink(NamedTuple):
+    """A card's link to an issue, as its source names that."""
+
+    card: str
+    # Of the card's issue. An alias counts only within it, since every site numbers from the same start.
+    project: str
+    kind: LinkKind
+    name: str
+
+
 class ImportRecord(NamedTuple):
     """The data of an `imported` event in the board's own journal."""
 
@@ -25,6 +42,20 @@ class ImportRecord(NamedTuple):
     cards: dict[str, str]
     # The ids of the columns that were added.
     columns: tuple[str, ...] = ()
+    # These three are for a tracker's export, which may come in parts. (project, alias, card id):
+    aliases: tuple[tuple[str, str, str], ...] = ()
+    # The links whose other end had not been imported.
+    open_links: tuple[NamedLink, ...] = ()
+    # The ids of the earlier cards that got a link to one of `cards`.
+    linked: tuple[str, ...] = ()
+
+
+def _listed(value: Any) -> Sequence[Any]:
+    return value if isinstance(value, list) else ()
+
+
+def _rows(value: Any, length: int) -> list[list[str]]:
+    return [list(map(str, row)) for row in _listed(value) if len(_listed(row)) == length]
 
 
 def records(folder: BoardFolder) -> list[ImportRecord]:
@@ -36,7 +67,14 @@ def records(folder: BoardFolder) -> list[ImportRecord]:
             str(data.get("source")),
             str(data.get("scope")),
             {key: str(marks) for key, marks in cards.items()},
-            tuple(map(str, columns)) if isinstance(columns := data.get("columns"), list) else (),
+            tuple(map(str, _listed(data.get("columns")))),
+            tuple((project, alias, card) for project, alias, card in _rows(data.get("aliases"), 3)),
+            tuple(
+                NamedLink(card, project, LinkKind(kind), name)
+                for card, project, kind, name in _rows(data.get("open_links"), 4)
+                if kind in tuple(LinkKind)
+            ),
+            tuple(map(str, _listed(data.get("linked")))),
         )
         for data in found
         if isinstance(cards := data.get("cards"), dict)
@@ -52,6 +90,11 @@ def plain_key(key: str) -> str:
     """As it compares: `#7` is `7`, and so is the `007` or `7.0` that a spreadsheet may make of it."""
     key = " ".join(key.casefold().split()).removeprefix("#")
     return (number.lstrip("0") or "0") if (number := key.removesuffix(".0")).isdecimal() else key
+
+
+def project_of(key: str) -> str:
+    """The `shop` of `SHOP-12`. Empty for what is not a tracker's key."""
+    return found[1] if (found := re.fullmatch(r"(\w+)-\d+", plain_key(key))) else ""
 
 
 def keys_of(drafts: Sequence[CardDraft]) -> list[str]:
@@ -91,7 +134,8 @@ def scope_of(
     for record in (record for record in earlier if record.scope.startswith(f"{batch.kind}:")):
         rows[record.scope] |= record.cards
     named = {record.scope for record in earlier if record.source == batch.name}
-    is_keyed = batch.tracker and all(re.fullmatch(r"\w+-\d+", key) for key in keys)
+    # An issue that moves while the parts are exported can be in one of them twice.
+    is_keyed = batch.tracker and all(project_of(draft.key) for draft in batch.drafts)
     start = f"{batch.kind}:{batch.tracker}:" if is_keyed else f"{batch.kind}:"
     best, most = start + id_from(sorted(zip(keys, marks, strict=True))), 0
     for scope, known in rows.items():

@@ -8,7 +8,7 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-from kanban_desktop.imports import column_mapping, jira_reader, linear_reader, source_files
+from kanban_desktop.imports import column_mapping, jira_reader, linear_reader, source_files, stray_rows
 from kanban_desktop.imports.drafts import ImportBatch, ImportKind, check_count, folded
 from kanban_desktop.imports.source_table import SourceTable
 from kanban_desktop.model.errors import UsageError
@@ -33,8 +33,16 @@ class _Layout(NamedTuple):
     headings: list[str]
 
 
-def _rows(text: str, delimiter: str, name: str) -> Iterator[tuple[int, list[str]]]:
-    """The rows that have something in them, each with its first line's number."""
+class _Row(NamedTuple):
+    # The number of its first.
+    line: int
+    # Without the empty ones at the end, which `width` counts.
+    cells: list[str]
+    width: int
+
+
+def _rows(text: str, delimiter: str, name: str) -> Iterator[_Row]:
+    """The rows that have something in them."""
     csv.field_size_limit(max(csv.field_size_limit(), MAX_FILE_BYTES))
     # Strict, or a quote that is never closed would swallow every row after it.
     reader = csv.reader(
@@ -43,11 +51,12 @@ def _rows(text: str, delimiter: str, name: str) -> Iterator[tuple[int, list[str]
     line = 1
     try:
         for cells in filter(None, reader):
+            width = len(cells)
             while cells and not cells[-1].strip():
                 cells.pop()
             # A table that was copied from a chat has a code fence around it.
             if cells and not (len(cells) == 1 and _FENCE.fullmatch(cells[0])):
-                yield line, cells
+                yield _Row(line, cells, width)
             line = reader.line_num + 1
     except csv.Error as error:
         if "limit" in str(error):
@@ -74,7 +83,7 @@ def _layout(text: str, delimiters: str, corrections: Mapping[str, str]) -> _Layo
     found: list[tuple[tuple[int, bool, int, int, bool], _Layout]] = []
     for delimiter in delimiters:
         with suppress(UsageError):
-            for above, (_, cells) in enumerate(
+            for above, (_, cells, _) in enumerate(
                 islice(_rows(text[:_TOP_CHARACTERS], delimiter, ""), _TOP_ROWS)
             ):
                 fitting = len(known.intersection(map(folded, cells)))
@@ -120,6 +129,14 @@ def _add_drafts(batch: ImportBatch, table: SourceTable) -> None:
             draft.extras += table.rest(row)
     batch.warnings += table.dates.warnings()
     batch.has_ambiguous_dates = table.dates.is_unsettled
+
+
+def _left_out(rows: list[_Row]) -> str:
+    return Message(
+        "What is on line {lines} is left out, since it has no title or does not fit the headings: {cells}.",
+        lines=some([f"{row.line:,}" for row in rows]),
+        cells=some([quoted(" ".join(filter(None, row.cells))) for row in rows]),
+    )
 
 
 def read(
@@ -172,9 +189,9 @@ def read(
     for count, _ in enumerate(_rows(text, layout.delimiter, content.name)):
         check_count(count - layout.above)
     rows = _rows(text, layout.delimiter, content.name)
-    *above, (_, heading_row) = islice(rows, layout.above + 1)
+    *above, heading_row = islice(rows, layout.above + 1)
     if above:
-        passed_over = some([quoted(" ".join(cells)) for _, cells in above])
+        passed_over = some([quoted(" ".join(row.cells)) for row in above])
         batch.warnings.append(
             Message(
                 "Passed over {rows} above the headings: {cells}.",
@@ -182,14 +199,21 @@ def read(
                 cells=passed_over,
             )
         )
-    body, long_lines = [], []
-    for line, cells in rows:
-        if cells != heading_row or len(cells) == 1:
-            body.append([block(cell).strip() for cell in cells])
-            if len(cells) > len(names):
-                long_lines.append(f"{line:,}")
-    _add_drafts(batch, SourceTable(names, body, batch.mapping, corrections, date_order))
-    if long_lines:
+    body = [
+        row._replace(cells=[block(cell).strip() for cell in row.cells])
+        for row in rows
+        if row.cells != heading_row.cells or len(row.cells) == 1
+    ]
+    if batch.tracker == ImportKind.JIRA:
+        body = [row for row in body if not jira_reader.is_footer(row.cells)]
+    table = SourceTable(names, [row.cells for row in body], batch.mapping, corrections, date_order)
+    short = {number for number, row in enumerate(body) if row.width < len(names)}
+    if stray := stray_rows.found_in(table, short, is_export=bool(batch.tracker)):
+        batch.warnings.append(_left_out([body[number] for number in sorted(stray)]))
+        body = [row for number, row in enumerate(body) if number not in stray]
+        table = SourceTable(names, [row.cells for row in body], batch.mapping, corrections, date_order)
+    _add_drafts(batch, table)
+    if long_lines := [f"{row.line:,}" for row in body if len(row.cells) > len(names)]:
         batch.warnings.append(
             Message(
                 "There are more cells than headings on line {lines}. The rest go into Activity; a "

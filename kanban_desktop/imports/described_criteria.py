@@ -4,12 +4,17 @@ import re
 from collections.abc import Iterator
 
 from kanban_desktop.imports.column_mapping import is_name_of
-from kanban_desktop.imports.drafts import CardDraft
+from kanban_desktop.imports.drafts import CardDraft, folded, folded_names
 from kanban_desktop.model import criteria, spaces
 from kanban_desktop.model.criteria import Criterion
 
 _ITEM = re.compile(r"(?P<indent> *)(?:[-*+]|\d+[.)]) +(?P<text>\S.*)")
 _BOX = re.compile(r" *(?:[-*+]|\d+[.)]) +\[[ xX]?\] ")
+# What teams write above such a list, besides the names of a table's column.
+_HEADINGS = folded_names(
+    "acceptance, acceptance checklist, ac, acs, definition of done, dod, done when, success criteria, "
+    "exit criteria"
+)
 
 
 def _outside_code(lines: list[str]) -> Iterator[str]:
@@ -22,8 +27,11 @@ def _outside_code(lines: list[str]) -> Iterator[str]:
 
 
 def _is_heading(line: str) -> bool:
-    words = re.sub(r"^\W*\d+[.)]|\(.*\)", "", line) if len(line) < 60 else ""
-    return is_name_of("criteria", words) and not _BOX.match(line)
+    # After a dash, a real heading may qualify itself. Any other line goes on to the criterion itself there.
+    named = re.split(" [–—] ", line)[0] if line.startswith("#") else line
+    words = re.sub(r"^\W*\d+[.)]|\(.*\)", "", named) if len(named) < 60 else ""
+    is_usual = folded(words) in _HEADINGS and not _ITEM.fullmatch(line)
+    return (is_usual or is_name_of("criteria", words)) and not _BOX.match(line)
 
 
 def _list_under(lines: list[str], heading: int) -> dict[int, Criterion]:

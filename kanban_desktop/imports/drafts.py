@@ -73,6 +73,10 @@ class CardDraft:
     is_archived: bool = False
     # (name, address) of each attachment.
     links: list[tuple[str, str]] = field(default_factory=list)
+    # The keys of issues outside this file that wait for it.
+    blocks: list[str] = field(default_factory=list)
+    # What else its project's issues call it, such as Jira's numeric id.
+    aliases: list[str] = field(default_factory=list)
 
 
 @dataclass

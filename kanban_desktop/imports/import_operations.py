@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from kanban_desktop.imports import card_ids, list_columns
 from kanban_desktop.imports.card_builder import BuiltCard, CardBuilder
 from kanban_desktop.imports.card_ids import ImportRecord
-from kanban_desktop.imports.draft_relations import DraftRelations
+from kanban_desktop.imports.draft_relations import DraftRelations, LateLinks
 from kanban_desktop.imports.drafts import CardDraft, ImportBatch, ImportKind, StatusCategory
 from kanban_desktop.model import plans
 from kanban_desktop.model.columns import Columns
@@ -34,6 +34,7 @@ class ImportPreview(NamedTuple):
     # The board's, with those that the import adds.
     columns: Columns
     record: ImportRecord
+    late_links: list[LateLinks]
 
     @property
     def added_columns(self) -> list[str]:
@@ -79,7 +80,8 @@ def _preview(batch: ImportBatch, board: Snapshot, folder: BoardFolder, now: int)
             )
         )
 
-    relations = DraftRelations(drafts, new, scope, board)
+    parts = [record for record in earlier if record.scope == scope]
+    relations = DraftRelations(drafts, new, scope, board, parts if batch.tracker else None)
     open_drafts = (drafts[card_id] for card_id in new if not drafts[card_id].is_archived)
     filled = {draft.status for draft in open_drafts if draft.category is not StatusCategory.DONE}
     all_columns = list_columns.with_lists(board.columns, batch.lists, filled)
@@ -91,12 +93,7 @@ def _preview(batch: ImportBatch, board: Snapshot, folder: BoardFolder, now: int)
         built.append(BuiltCard(card, plan))
 
     warnings = [*batch.warnings, *_repeated(batch.drafts), *builder.warnings(), *relations.warnings()]
-    then = {
-        key: mark
-        for earlier_import in earlier
-        if earlier_import.scope == scope
-        for key, mark in earlier_import.cards.items()
-    }
+    then = {key: mark for part in parts for key, mark in part.cards.items()}
     if batch.kind is not ImportKind.TEXT and (
         changed := [
             quoted(drafts[card_id].title)
@@ -120,8 +117,16 @@ def _preview(batch: ImportBatch, board: Snapshot, folder: BoardFolder, now: int)
         )
     known = [one_line(drafts[card_id].title) for card_id in ids if card_id in present or card_id in deleted]
     added = tuple(column.id for column in all_columns if not board.columns.find(column.id))
-    record = ImportRecord(one_line(batch.name), scope, {card_id: marks[card_id] for card_id in new}, added)
-    return ImportPreview(built, known, warnings, all_columns, record)
+    record = ImportRecord(
+        one_line(batch.name),
+        scope,
+        {card_id: marks[card_id] for card_id in new},
+        added,
+        relations.aliases,
+        tuple(relations.open_links),
+        tuple(links.card for links in relations.late),
+    )
+    return ImportPreview(built, known, warnings, all_columns, record, relations.late)
 
 
 @reads("import.preview")
@@ -152,6 +157,10 @@ def add(tx: "Transaction", batch: ImportBatch) -> None:
                 card,
                 data={"title": "Imported plan", "body": plan, "text": Message("Imported plan")},
             )
+    for links in found.late_links:
+        card = tx.card(links.card)
+        needs = tuple(dict.fromkeys((*card.depends_on, *links.needs)))
+        tx.record(EventType.EDITED, replace(card, parent=links.parent or card.parent, depends_on=needs))
     if found.new:
         text = Message(
             "{cards} from {source}",
@@ -174,6 +183,13 @@ def last(reading: Reading) -> ImportRecord:
     return _last(reading.snapshot(), reading.store.folder)
 
 
+def _unlink(tx: "Transaction", record: ImportRecord) -> None:
+    for card in filter(None, map(tx.maybe, record.linked)):
+        needs = tuple(other for other in card.depends_on if other not in record.cards)
+        parent = "" if card.parent in record.cards else card.parent
+        tx.record(EventType.EDITED, replace(card, parent=parent, depends_on=needs))
+
+
 @writes("import.undo")
 def take_back(tx: "Transaction", record: ImportRecord) -> None:
     """Delete an import's cards, unless one has been changed since, and its columns that are then empty."""
@@ -190,6 +206,7 @@ def take_back(tx: "Transaction", record: ImportRecord) -> None:
         for column in tx.columns
         if column.id in record.columns and record.cards.keys() >= set(columns.card_ids_in(tx, column))
     ]
+    _unlink(tx, record)
     try:
         undo.undo.function(tx, steps)
     except ConflictError as error:

@@ -79,6 +79,10 @@ def is_export(headings: Sequence[str]) -> bool:
     return has_key or ("summary" in names and not names.isdisjoint(_TYPE))
 
 
+def is_footer(row: list[str]) -> bool:
+    return len(row) == 1 and bool(_FOOTER.match(row[0]))
+
+
 @cache
 def _link_in(heading: str) -> _Link | None:
     if not ((found := _LINK.fullmatch(heading)) and _LINK_WORD.search(found["words"])):
@@ -126,20 +130,24 @@ def _stamped(text: str) -> re.Match[str] | None:
     return found if (found := _STAMPED.fullmatch(text)) and dates.is_date(found["when"]) else None
 
 
-def _alias(name: str) -> str:
+def _ungrouped(name: str) -> str:
     """A spreadsheet may have saved the id 10001 as 10,001."""
-    return plain_key(re.sub(r"\D", "", name) if re.fullmatch(r"\d{1,3}(?:[,.'\s]\d{3})+", name) else name)
+    return re.sub(r"\D", "", name) if re.fullmatch(r"\d{1,3}(?:[,.'\s]\d{3})+", name) else name
+
+
+def _aliases(table: SourceTable, row: list[str]) -> list[str]:
+    """A parent is named by its numeric id, and an epic sometimes by its short name."""
+    return [_ungrouped(alias) for names in (_EPIC_NAME, _NUMBER) if (alias := table.under(row, *names))]
 
 
 class JiraReader:
     def __init__(self, table: SourceTable) -> None:
         self._table, self._people = table, _people(table)
-        # A parent is named by its numeric id, and an epic sometimes by its short name.
         self._key_of = {
-            _alias(alias): key
-            for names in (_EPIC_NAME, _NUMBER)
+            plain_key(alias): key
             for row in table.rows
-            if (alias := table.under(row, *names)) and (key := table.field(row, "id"))
+            if (key := table.field(row, "id"))
+            for alias in _aliases(table, row)
         }
         self._key_of |= {
             plain_key(key): table.field(row, "id")
@@ -151,7 +159,7 @@ class JiraReader:
         self._unclear: dict[str, None] = {}
 
     def _key(self, name: str) -> str:
-        return self._key_of.get(_alias(name)) or name
+        return self._key_of.get(plain_key(name := _ungrouped(name))) or name
 
     def _category(self, row: list[str]) -> StatusCategory | None:
         category = status_names.category_named(self._table.under(row, *_CATEGORY))
@@ -173,6 +181,8 @@ class JiraReader:
         elif link is _Link.BLOCKS and draft.key:
             for name in items(cell.text):
                 self._blockers[plain_key(self._key(name))].append(draft.key)
+                if plain_key(name) not in self._key_of:
+                    draft.blocks.append(name)
         return link is _Link.BLOCKED_BY
 
     def _comment(self, cell: Cell, stamp: re.Match[str] | None, files: dict[str, str]) -> DraftNote:
@@ -211,7 +221,7 @@ class JiraReader:
 
     def _draft(self, row: list[str]) -> CardDraft:
         table, draft = self._table, self._table.draft(row)
-        draft.category = self._category(row)
+        draft.category, draft.aliases = self._category(row), _aliases(table, row)
         if draft.category is StatusCategory.CANCELLED:
             draft.cancelled_as = table.under(row, *_RESOLUTION)
         draft.parent = self._key(
@@ -225,15 +235,13 @@ class JiraReader:
         described_criteria.take(draft)
         return draft
 
-    def _is_footer(self, row: list[str]) -> bool:
-        if len(row) == 1 and _FOOTER.match(row[0]):
-            return True
-        # What a spreadsheet adds under the issues.
+    def _is_total(self, row: list[str]) -> bool:
+        """What a spreadsheet adds under the issues."""
         is_keyless = "id" in self._table.mapping and not self._table.field(row, "id")
         return is_keyless and row is self._table.rows[-1] and folded(row[0]) in ("total", "grandtotal")
 
     def drafts(self) -> list[CardDraft]:
-        drafts = [self._draft(row) for row in self._table.rows if not self._is_footer(row)]
+        drafts = [self._draft(row) for row in self._table.rows if not self._is_total(row)]
         for draft in drafts:
             # Data Center writes a link only at its outward end, and Cloud at both.
             needs = [*map(self._key, draft.needs), *self._blockers.get(plain_key(draft.key), ())]

@@ -24,8 +24,13 @@ def ticks(card: Card, events: Sequence[Event]) -> dict[str, Event]:
 
 
 def moved_at(events: Sequence[Event]) -> int | None:
-    """When the card entered its column, if it was not made there."""
-    return next((event.at for event in reversed(events) if "column" in event.changes), None)
+    """When the card entered its column. For one that was imported there, its last change in the source."""
+    for event in reversed(events):
+        if "column" in event.changes:
+            return event.at
+        if event.type == EventType.CREATED:
+            return int(event.data["card"].get("updated_at", 0)) or None
+    return None
 
 
 def of(card: Card, events: Sequence[Event]) -> dict[str, Any]:

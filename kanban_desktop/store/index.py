@@ -35,7 +35,7 @@ PRAGMA user_version = 1;
 """
 # Raise it when the same card files would give other rows. A change to the tables or to the declared fields
 # needs no raise, since it changes the checksum.
-_READER_VERSION = 13
+_READER_VERSION = 14
 _SHAPE = [
     _SCHEMA,
     [(spec.name, str(spec.type), spec.header_key) for spec in (*SUMMARY_FIELDS.values(), *FIELDS.values())],

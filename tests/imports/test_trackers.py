@@ -198,6 +198,9 @@ def test_wiki_markup_becomes_markdown(wiki, markdown):
         ("- **Goal:** x\n- **Acceptance criteria:**\n  1. a\n- Owner", "- **Goal:** x\n- Owner", ["a"]),
         ("### Acceptance\xa0criteria (AC)\n-\xa0a\n  and b\n\nEnd", "\nEnd", ["a and b"]),
         ("Do:\n- [ ] a\n- b\n```\n- [ ] code\n```", "Do:\n- b\n```\n- [ ] code\n```", ["a"]),
+        ("## 12. Acceptance\n* a\n## Definition of Done ✅\n* b", "", ["a", "b"]),
+        ("### Acceptance criteria — by page\n* a\n\n**Success criteria:**\n* b", "", ["a", "b"]),
+        ("Phases:\n- Acceptance\n  - by May", "Phases:\n- Acceptance\n  - by May", []),
         ("Acceptance criteria\nIt is fast.", "Acceptance criteria\nIt is fast.", []),
     ],
 )

@@ -4,6 +4,7 @@ from PySide6.QtTest import QTest
 
 from tests.helpers import until
 from tests.imports import exports
+from tests.imports.test_parts import bring
 
 
 async def opened(user):
@@ -46,6 +47,21 @@ async def test_a_trello_board_comes_with_its_column_which_undo_takes_back(user, 
     await user.sees("Waiting on client", ["Logo"])
     await user.click("Undo")
     await until(lambda: not board.snapshot().columns.find("Waiting on client"))
+
+
+async def test_a_later_part_of_jiras_export_is_linked_with_the_cards_before(user, board, tmp_path):
+    pay = exports.issue(2, "Pay", Parent=10001)
+    later = exports.issue(1, "Epic"), exports.issue(3, "Refund") | {"Inward issue link (Blocks)": "SHOP-2"}
+    (tmp_path / "2.csv").write_text(exports.table(exports.JIRA_HEADINGS, *later))
+    bring(board, pay)
+    await user.sees("ready", ["Pay"])
+    dialog = await opened(user)
+    user.fill("File", str(tmp_path / "2.csv"))
+    user.press("Return")
+    await until(lambda: dialog.preview.summary.text() == "2 cards to add · 1 earlier card to link")
+    await user.click("Import 2 cards")
+    await user.back()
+    assert await until(lambda: user.notice) == "Imported 2 cards."
 
 
 async def test_the_order_of_dates_is_asked_for_when_jira_leaves_it_open(user, board, tmp_path):

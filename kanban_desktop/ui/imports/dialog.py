@@ -12,6 +12,7 @@ from kanban_desktop.imports import import_operations, sources
 from kanban_desktop.imports.drafts import ImportBatch, ImportKind
 from kanban_desktop.loop import read_only_question
 from kanban_desktop.model.errors import BoardError
+from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.text import counted
 from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.settings import declared, files
@@ -110,7 +111,7 @@ class ImportDialog(dialogs.Form):
             if not stop.is_set():
                 self.mapping.show_mapping(batch.headings, batch.mapping)
                 self.mapping.ask_date_order(batch.has_ambiguous_dates)
-                self.preview.show_preview(seen)
+                self.preview.show_preview(seen, self._session.snapshot)
                 self._offer(batch, len(seen.new))
         finally:
             stop.set()
@@ -141,10 +142,8 @@ class ImportDialog(dialogs.Form):
             self._is_saving = False
             self.go_ahead.setText(offered)
             self.setEnabled(True)
-        if change.cards:
-            self._session.offer_undo(
-                tr("Imported {cards}.", cards=counted(len(change.cards), "card", "cards"))
-            )
+        if count := sum(event.type == EventType.CREATED for event in change.events):
+            self._session.offer_undo(tr("Imported {cards}.", cards=counted(count, "card", "cards")))
         else:
             self._session.notices.tell(tr("Those cards have been imported already."))
 

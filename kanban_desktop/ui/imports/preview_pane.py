@@ -9,6 +9,7 @@ from kanban_desktop.imports.card_builder import BuiltCard
 from kanban_desktop.imports.import_operations import ImportPreview
 from kanban_desktop.model import criteria
 from kanban_desktop.model.card import DEFAULT_PRIORITY
+from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import counted, shortened
 from kanban_desktop.model.vocabulary import Tone
 from kanban_desktop.ui.language import tr, translate
@@ -75,7 +76,7 @@ class PreviewPane(QWidget):
         self._full.hide()
         self._empty.show()
 
-    def show_preview(self, seen: ImportPreview) -> None:
+    def show_preview(self, seen: ImportPreview, board: Snapshot) -> None:
         if not (seen.new or seen.known):
             self.show_message(
                 "\n".join([tr("There is nothing in it to import."), *map(translate, seen.warnings)])
@@ -88,18 +89,22 @@ class PreviewPane(QWidget):
         ]
         if added := len(seen.added_columns):
             words.append(translate(counted(added, "new column", "new columns")))
+        if linked := len(seen.late_links):
+            words.append(translate(counted(linked, "earlier card to link", "earlier cards to link")))
         if seen.known:
             words.append(tr("{count} imported before", count=f"{len(seen.known):,}"))
         if len(seen.new) > _CARDS_SHOWN:
             words.append(tr("the first {count} are shown", count=f"{_CARDS_SHOWN:,}"))
         self.summary.setText(" · ".join(words))
         counts = Counter(one.card.column for one in seen.new)
-        most = _COUNTED_WITH_NEW_COLUMNS if added > 1 else _COLUMNS_COUNTED
-        filled = [one for one in seen.columns if counts[one.id]][:most]
+        most = _COUNTED_WITH_NEW_COLUMNS if added > 1 or linked else _COLUMNS_COUNTED
+        # The new ones first, since they change the board.
+        ordered = sorted(seen.columns, key=lambda one: one.id not in seen.record.columns)
+        filled = [one for one in ordered if counts[one.id]][:most]
         refill(
             self._chips, [label(f"{shortened(one.title, 16)}  {counts[one.id]:,}", "chip") for one in filled]
         )
-        titles = {one.card.id: one.card.title for one in seen.new}
+        titles = {card.id: card.title for card in board} | {one.card.id: one.card.title for one in seen.new}
         rows = [
             Row(
                 one.card.title,
