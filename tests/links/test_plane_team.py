@@ -23,6 +23,7 @@ from tests.doubles.pictures import png
 from tests.helpers import KANBAN, add, edit_file, events, file_of, kanban, read, titles, until, wait_for
 from tests.links.plane_team import Team, workspace_in
 
+pytestmark = pytest.mark.long
 RICH = (Path(__file__).parent.parent / "data/plane/rich-description.html").read_text(encoding="utf-8")
 DEFINED = "<p>Do it.</p><h3>Acceptance criteria</h3><ul><li>It stands</li></ul>"
 # Read at import, since a test's environment has none of the caller's KANBAN_ variables.
@@ -365,7 +366,6 @@ def test_a_tick_or_bold_type_in_the_description_is_no_new_request(sync, team, bo
     assert card.criteria == "- [ ] First\n- [ ] Second"
 
 
-@pytest.mark.long
 def test_a_defining_agent_replaces_neither_a_persons_title_nor_their_criteria(
     sync, team, board, project, agent
 ):
@@ -497,7 +497,6 @@ def test_a_ticket_that_changed_before_the_upgrade_is_pulled(sync, team, board):
     assert read(board, card).description == "Leave it."
 
 
-@pytest.mark.long
 def test_a_watching_run_stops_for_a_lost_ticket_and_goes_on_when_it_is_back(
     sync, team, board, agent, live, monkeypatch
 ):
