@@ -28,7 +28,7 @@ PATIENCE_S = 120
 UNIT_TESTS = [sys.executable, "-B", "-m", "unittest"]
 STARTER = Starter()
 # Run by the hundred. Other tests start the same modules from nothing, so a fault in their imports shows.
-_FORKED = re.compile(r"loop run|task accept|(checks|worktree) \w+")
+_FORKED = re.compile(r"loop run|task accept|(checks|worktree|pr) \w+")
 
 
 def _pauses():

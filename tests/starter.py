@@ -67,7 +67,7 @@ def _become(folder, arguments, environment, outputs):
 
 
 def _serve():
-    from kanban_desktop.cli import arguments, loop_run, main  # noqa: F401 - the imports are the point
+    from kanban_desktop.cli import arguments, loop_run, main, work_commands  # noqa: F401 - the imports are the point
 
     # Or each fork's collections would copy every page.
     gc.freeze()

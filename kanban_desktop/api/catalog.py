@@ -242,6 +242,7 @@ def _others() -> Iterator[CatalogEntry]:
         CatalogEntry(pull_requests.closed),
         CatalogEntry(pull_requests.reopened),
         CatalogEntry(pull_requests.merged),
+        CatalogEntry(pull_requests.merged_in_part),
         CatalogEntry(handoffs.mark_read),
         CatalogEntry(lost_claims.reap),
         CatalogEntry(lost_claims.end_if_lost),

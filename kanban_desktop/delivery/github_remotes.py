@@ -86,10 +86,23 @@ def hosts_of(repository: Repository) -> set[str]:
     return {one.host for one in found if one}
 
 
+def _is_default(repository: Repository, remote: str) -> bool:
+    """As `gh repo set-default` marks it."""
+    return _output(repository, "config", f"remote.{remote}.gh-resolved") == "base"
+
+
+def is_chosen(repository: Repository, remote: str) -> bool:
+    """Whether the person has said that pull requests go there."""
+    return remote == "upstream" or _is_default(repository, remote)
+
+
+def is_reached_by_web(repository: Repository, remote: str) -> bool:
+    return bool(_WEB.fullmatch(_output(repository, "config", f"remote.{remote}.url")))
+
+
 def base_remote(repository: Repository, base: str) -> BaseRemote:
     remotes, tracked = _remotes(repository), _output(repository, "config", f"branch.{base}.remote")
-    # What `gh repo set-default` has chosen.
-    chosen = [one for one in remotes if _output(repository, "config", f"remote.{one}.gh-resolved") == "base"]
+    chosen = [one for one in remotes if _is_default(repository, one)]
     for remote in (*chosen, "upstream", tracked, "origin", *remotes):
         if remote in remotes:
             ref = _output(repository, "config", f"branch.{base}.merge") if remote == tracked else ""

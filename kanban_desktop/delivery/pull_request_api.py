@@ -1,6 +1,7 @@
 """The questions that GitHub is asked about pull requests, and its answers as types."""
 
 from collections.abc import Iterable, Sequence
+from datetime import datetime
 from enum import StrEnum
 from typing import Any, TypeVar
 
@@ -20,18 +21,24 @@ _GLANCE = """
 fragment glance on PullRequest {
   id state baseRefName headRefOid mergeable updatedAt
   mergeCommit { oid }
+  comments { totalCount }
   reviews(states: [APPROVED, CHANGES_REQUESTED, COMMENTED]) { totalCount }
   commits(last: 1) { nodes { commit { id oid statusCheckRollup { contexts {
     checkRunCountsByState { state count }
     statusContextCountsByState { state count }
   } } } } }
 }"""
+_POST = "id url body isMinimized author { login __typename } viewerDidAuthor"
 _REVIEWS = f"""
 query($id: ID!, $after: String) {{ node(id: $id) {{ ... on PullRequest {{
   reviews(first: 100, after: $after) {{
     {PAGE_INFO}
-    nodes {{ id state body isMinimized author {{ login }} authorCanPushToRepository viewerDidAuthor }}
+    nodes {{ {_POST} state authorCanPushToRepository submittedAt }}
   }}
+}} }} }}"""
+_CONVERSATION = f"""
+query($id: ID!, $after: String) {{ node(id: $id) {{ ... on PullRequest {{
+  comments(first: 100, after: $after) {{ {PAGE_INFO} nodes {{ {_POST} authorAssociation createdAt }} }}
 }} }} }}"""
 _THREADS = f"""
 query($id: ID!, $after: String) {{ node(id: $id) {{ ... on PullRequest {{
@@ -68,7 +75,7 @@ query($owner: String!, $name: String!, $head: String!, $after: String) {{
 }}"""
 _IDS = """
 query($owner: String!, $name: String!, $sourceOwner: String!, $sourceName: String!) {
-  target: repository(owner: $owner, name: $name) { id owner { login } }
+  target: repository(owner: $owner, name: $name) { id owner { login } parent { url sshUrl } }
   source: repository(owner: $sourceOwner, name: $sourceName) { id owner { login } }
 }"""
 _CREATE = """
@@ -119,21 +126,38 @@ class PullGlance(_Answer):
     updated_at: str
     merge_commit: str = _at("mergeCommit", "oid", default="")
     review_count: int = _at("reviews", "totalCount", default=0)
+    comment_count: int = _at("comments", "totalCount", default=0)
     last_commit_id: str = _at(*_HEAD, "id", default="")
     last_commit: str = _at(*_HEAD, "oid", default="")
     check_runs: tuple[StateCount, ...] | None = _at(*_CONTEXTS, "checkRunCountsByState", default=None)
     statuses: tuple[StateCount, ...] | None = _at(*_CONTEXTS, "statusContextCountsByState", default=None)
 
 
-class PullReview(_Answer):
+class PullPost(_Answer):
     id: str
-    state: str
+    url: str
     body: str
     is_minimized: bool
     # A deleted account has none.
     login: str = _at("author", "login", default="ghost")
-    author_can_push_to_repository: bool
+    author_kind: str = _at("author", "__typename", default="User")
     viewer_did_author: bool
+
+    @property
+    def is_from_bot(self) -> bool:
+        return self.author_kind == "Bot"
+
+
+class PullReview(PullPost):
+    state: str
+    author_can_push_to_repository: bool
+    # A draft has none.
+    submitted_at: datetime | None
+
+
+class ConversationComment(PullPost):
+    author_association: str
+    created_at: datetime
 
 
 class ThreadComment(_Answer):
@@ -180,6 +204,9 @@ class PullCheck(_Answer):
 class _Identity(_Answer):
     id: str
     owner: str = _at("owner", "login", default="")
+    # Of the repository that it is a fork of.
+    parent_url: str = _at("parent", "url", default="")
+    parent_ssh_url: str = _at("parent", "sshUrl", default="")
 
 
 class PullEnds(_Answer):
@@ -221,6 +248,10 @@ def glances(gh: Gh, addresses: Sequence[PullAddress]) -> dict[PullAddress, PullG
 def reviews(gh: Gh, pull: PullGlance) -> list[PullReview]:
     """The oldest first."""
     return _read(PullReview, gh.nodes(_REVIEWS, {"id": pull.id}, "node", "reviews"))
+
+
+def conversation(gh: Gh, pull: PullGlance) -> list[ConversationComment]:
+    return _read(ConversationComment, gh.nodes(_CONVERSATION, {"id": pull.id}, "node", "comments"))
 
 
 def threads(gh: Gh, pull: PullGlance) -> list[PullThread]:

@@ -18,7 +18,7 @@ from kanban_desktop.model.errors import BoardError, BusyError, ConflictError
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.message import Message
-from kanban_desktop.model.pull_request import PullAddress
+from kanban_desktop.model.pull_request import OfferedWork, PullAddress
 from kanban_desktop.model.vocabulary import ActorKind, PullRequestState
 from kanban_desktop.ops import pull_requests, queries
 from kanban_desktop.ops.board import Board
@@ -49,8 +49,8 @@ class PullFollower:
     def __init__(self, board: Board, stop: threading.Event) -> None:
         self._board, self._stop = board.acting_as(Actor(ActorKind.LOOP, "GitHub")), stop
         self._gh = Gh(board.folder.project, is_stopped=stop.is_set)
-        # By card: how its pull request looked when its reviews and checks were last read.
-        self._read: dict[str, PullGlance] = {}
+        # By card: its pull request and its last accept, as of the last reading of its reviews and checks.
+        self._read: dict[str, tuple[PullGlance, OfferedWork | None]] = {}
 
     def look(self) -> list[PullNews]:
         """Blocks. One entry for each card that is followed. While nothing changes it is one request."""
@@ -98,8 +98,8 @@ class PullFollower:
                 return self._open(detail, branch, address, pull)
             if pull_request_merge.is_merged_into_base(repository, card, pull):
                 with landing.turn(self._board.folder, self._stop), holding(self._board.folder, card.id, 5):
-                    text = pull_request_merge.finish(self._board, detail.card, branch, pull)
-                return PullNews(card, PullChange.MERGED, text)
+                    merge = pull_request_merge.finish(self._board, detail.card, branch, pull)
+                return PullNews(card, PullChange.MERGED if merge.is_done else PullChange.CLOSED, merge.text)
             return self._closed(card, pull)
         except (ConflictError, BusyError, StoppedError):
             return PullNews(card, PullChange.NONE)
@@ -133,17 +133,20 @@ class PullFollower:
             news = PullNews(
                 card, PullChange.REOPENED, Message("Pull request {number} is open again.", number=number)
             )
-        if self._read.get(card.id) == pull:
+        seen = pull, pull_request.last_offer(detail.events)
+        if self._read.get(card.id) == seen:
             return news
         found = self._remarks(detail, branch.repository, address, pull)
-        if any(remark.is_order for remark in found) or not pull_request.waits(card):
-            self._fetch_for_rework(branch, address, pull)
+        if any(remark.use is pull_requests.RemarkUse.ORDER for remark in found) or not pull_request.waits(
+            card
+        ):
+            self._fetch_for_rework(branch, pull)
         if found:
             change = self._board.call(pull_requests.heard, card.id, card.pull_request, found)
             if any(event.type == EventType.SENT_BACK for event in change.events):
                 text = Message("Pull request {number} has sent it back.", number=number)
                 news = PullNews(card, PullChange.SENT_BACK, text)
-        self._read[card.id] = pull
+        self._read[card.id] = seen
         return news
 
     def _remarks(
@@ -160,13 +163,12 @@ class PullFollower:
             found += [*remarks.from_checks(gh, address, pull, heard), *remarks.from_conflict(pull)]
         return [remark for remark in found if remark.key not in heard]
 
-    def _fetch_for_rework(self, branch: CardBranch, address: PullAddress, pull: PullGlance) -> None:
+    def _fetch_for_rework(self, branch: CardBranch, pull: PullGlance) -> None:
         """So that the agent works on what the reviewers and the checks have seen."""
         repository = branch.repository
         upstream_base.fetch(repository, branch.base)
         if repository.resolve(branch.pull_head) != pull.head_ref_oid:
             remote = github_remotes.base_remote(repository, branch.base).remote
             with holding(self._board.folder, branch.card_id, 5):
-                upstream_base.fetch_ref(
-                    repository, remote, f"refs/pull/{address.number}/head", branch.pull_head
-                )
+                # Not by its number, which is a stranger's pull request if the remotes have changed since.
+                upstream_base.fetch_ref(repository, remote, pull.head_ref_oid, branch.pull_head)

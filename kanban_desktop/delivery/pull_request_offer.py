@@ -14,9 +14,8 @@ from kanban_desktop.delivery.gh import Gh
 from kanban_desktop.delivery.git_remote import run_as_person
 from kanban_desktop.delivery.github_remotes import PullRoute
 from kanban_desktop.model import pull_request
-from kanban_desktop.model.card import Card, ListedFields
+from kanban_desktop.model.card import Card, ListedFields, short_id
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import Event
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.pull_request import OfferedWork
@@ -24,12 +23,13 @@ from kanban_desktop.model.text import quoted, some
 from kanban_desktop.ops import pull_requests, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.settings import declared, files
-from kanban_desktop.workspace import base_merge
+from kanban_desktop.workspace import base_merge, diffs
 from kanban_desktop.workspace.base_merge import MergeConflictError
 from kanban_desktop.workspace.card_branch import CardBranch
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.git import git
 from kanban_desktop.workspace.landed_work import BranchHistory
+from kanban_desktop.workspace.repository import Repository
 
 
 def is_wanted(board: Board, card: ListedFields) -> bool:
@@ -43,7 +43,7 @@ def _branch_name(board: Board, branch: CardBranch, events: Sequence[Event]) -> s
     # `worktrees.push` forces the card's own branch under the plain name.
     is_carried = board.machine and files.load(board.folder.settings).get(declared.PUSH)
     name = f"{branch.name}-pr" if is_carried else branch.name
-    merges = sum(event.type == EventType.LANDED and pull_request.was_merged(event) for event in events)
+    merges = pull_request.merge_count(events)
     return f"{name}-{merges + 1}" if merges else name
 
 
@@ -90,6 +90,54 @@ def _refuse_without_prerequisites(board: Board, branch: CardBranch, upstream: st
             )
 
 
+def _refuse_undecided_fork(repository: Repository, route: PullRoute, ends: api.PullEnds) -> None:
+    """Most forks are for contributing, but the work on some must not reach the original."""
+    target, remote = ends.target, route.base.remote
+    if not target.parent_url or target.id != ends.source.id or github_remotes.is_chosen(repository, remote):
+        return
+    by_web = github_remotes.is_reached_by_web(repository, remote)
+    raise BoardError(
+        Message(
+            "{remote} is a fork of {original}. For a pull request there, run `git remote add upstream "
+            "{address}`. For one within the fork, run `gh repo set-default {fork}`. Then try again.",
+            remote=remote,
+            original=target.parent_url,
+            address=target.parent_url if by_web else target.parent_ssh_url,
+            fork="/".join(route.target).removeprefix("github.com/"),
+        )
+    )
+
+
+def _refuse_with_private_commits(branch: CardBranch, work: Span, upstream: str) -> None:
+    """Whoever merges the person's base branch into the worktree can make its commits pass for the card's."""
+    repository = branch.repository
+    bases = git(repository.top, "merge-base", "--all", work.work, repository.tip_of(branch.base)).split()
+    if not all(repository.contains(work.base, one) or repository.contains(upstream, one) for one in bases):
+        raise BoardError(
+            Message(
+                "Its work has commits in it that only your {base} has. Run `kanban checks run {card}` to set "
+                "them apart, and try again.",
+                base=branch.base,
+                card=short_id(branch.card_id),
+            )
+        )
+
+
+def _refuse_if_only_for_private_commits(branch: CardBranch, work: Span, upstream: str) -> None:
+    """Work that takes back what GitHub never had changes nothing there, and is still not done."""
+    repository = branch.repository
+    private = Span(repository.merge_base(work.base, upstream), work.base)
+    if paths := set(diffs.paths_changed(repository, private)) & set(diffs.paths_changed(repository, work)):
+        raise BoardError(
+            Message(
+                "It only changes what GitHub does not have, in {paths}. Get the commits of your {base} "
+                "there first.",
+                paths=some(sorted(paths)),
+                base=branch.base,
+            )
+        )
+
+
 def _body(card: Card) -> str:
     return "\n\n".join(filter(None, (card.description, card.criteria, card.proof)))
 
@@ -113,28 +161,39 @@ def offer(
     gh = Gh(repository.top, route.target.host, is_stopped)
     # First, so that nothing is pushed for someone who is not signed in.
     ends = api.ends_of(gh, route)
+    if not pull_request.is_open(card):
+        _refuse_undecided_fork(repository, route, ends)
     upstream = upstream_base.fetch(repository, branch.base)
     _refuse_without_prerequisites(board, branch, upstream)
     recorded = reviewed_commit.to_land(board, card, branch, forced=forced).recorded
     if marked := base_merge.unresolved(branch, repository.tree_of(recorded)):
         raise MergeConflictError(Message("Conflict marks are left in {marked}.", marked=some(marked)))
     work, events = Span(branch.fork_at(recorded), recorded), board.call(queries.show, card.id).events
-    name = _branch_name(board, branch, events)
+    _refuse_with_private_commits(branch, work, upstream)
+    head = _fetch_head(branch, route, name := _branch_name(board, branch, events))
     try:
-        step = pull_request_commits.next_head(
-            branch, card, events, work, _fetch_head(branch, route, name), upstream
-        )
+        step = pull_request_commits.next_head(branch, card, events, work, head, upstream)
     except MergeConflictError:
         # So that whoever resolves it meets what it conflicts with.
         stacking.put_under(board, branch, [])
         raise
     url = api.open_for(gh, route, ends, name)
     if not url and repository.tree_of(step.merged.work) == repository.tree_of(upstream):
+        _refuse_if_only_for_private_commits(branch, work, upstream)
         return ""
     before_push(recorded, step.merged)
     # Never forced: if someone has pushed meanwhile, git refuses.
-    run_as_person(repository, "git", "push", "--", route.push_remote, f"{step.commit}:refs/heads/{name}")
+    refspec = f"{step.commit}:refs/heads/{name}"
+    run_as_person(repository, "git", "push", "--no-follow-tags", "--", route.push_remote, refspec)
     repository.set_ref(branch.pull_head, step.commit)
     url = url or api.create(gh, ends, name, route.base.branch, card.title, _body(card))
-    board.call(pull_requests.offered, card.id, OfferedWork(url, name, step.commit, work.work, work.base), url)
+    is_as_before = url == card.pull_request and step.commit == head
+    text = (
+        Message("It had all of the work already, so nothing was pushed: {url}", url=url)
+        if is_as_before
+        else url
+    )
+    board.call(
+        pull_requests.offered, card.id, OfferedWork(url, name, step.commit, work.work, work.base), text
+    )
     return url

@@ -6,12 +6,19 @@ from contextlib import suppress
 
 from kanban_desktop.delivery import pull_request_api as api
 from kanban_desktop.delivery.gh import Gh, as_text
-from kanban_desktop.delivery.pull_request_api import PullCheck, PullGlance, PullReview, PullThread
+from kanban_desktop.delivery.pull_request_api import (
+    ConversationComment,
+    PullCheck,
+    PullGlance,
+    PullPost,
+    PullReview,
+    PullThread,
+)
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.pull_request import PullAddress
 from kanban_desktop.model.text import block, quoted
-from kanban_desktop.ops.pull_requests import PullRemark
+from kanban_desktop.ops.pull_requests import PullRemark, RemarkUse
 
 # A run that was cancelled, or waits for someone's approval, says nothing of the code.
 _FAILED = ("FAILURE", "ERROR", "TIMED_OUT", "STARTUP_FAILURE")
@@ -19,6 +26,9 @@ _LONGEST_COMMENT, _LONGEST_SUMMARY = 20_000, 3000
 _LOG_LINES, _LOG_WIDTH = 60, 300
 # A matrix fails in many jobs at once, and for one reason.
 _LOGS_READ = 3
+_INSIDERS = ("OWNER", "MEMBER", "COLLABORATOR")
+# Such as `/retest`.
+_BOT_COMMAND = re.compile(r"/[\w-]+( [\w@=-]+)?")
 _STAMP_OR_COLOUR = re.compile(rb"^\d{4}-\d\d-\d\dT\S+Z |\x1b\[[0-9;]*m")
 
 
@@ -32,12 +42,23 @@ def _has_a_say(review: PullReview) -> bool:
     return review.author_can_push_to_repository or review.viewer_did_author
 
 
+def _withheld(key: str, post: PullPost) -> PullRemark:
+    """Without its text, since agents read the card's Activity too."""
+    text = Message(
+        "A comment from {login}, who is not known to be a maintainer: {url}", login=post.login, url=post.url
+    )
+    return PullRemark(key, text, RemarkUse.WITHHELD)
+
+
+def _passed_on(key: str, post: PullPost, heading: str, body: str, use: RemarkUse) -> PullRemark:
+    text = joined("\n", [heading, _cut(body, _LONGEST_COMMENT)])
+    return PullRemark(key, text, use, from_person=not post.is_from_bot)
+
+
 def _remark(key: str, review: PullReview, heading: str, body: str) -> PullRemark:
     if _has_a_say(review):
-        return PullRemark(key, joined("\n", [heading, _cut(body, _LONGEST_COMMENT)]), from_person=True)
-    # Without its text, since agents read the card's Activity too.
-    text = Message("A comment from {login}, who cannot push to the repository.", login=review.login)
-    return PullRemark(key, text, is_order=False)
+        return _passed_on(key, review, heading, body, RemarkUse.ORDER)
+    return _withheld(key, review)
 
 
 def _of_reviews(reviews: Sequence[PullReview]) -> Iterator[PullRemark]:
@@ -78,13 +99,49 @@ def _of_threads(threads: Sequence[PullThread], reviews: Sequence[PullReview]) ->
                 yield _remark(comment.id, review, heading, comment.body)
 
 
+def _is_from_maintainer(comment: ConversationComment, reviews: Sequence[PullReview]) -> bool:
+    """Only of a review does GitHub say whether its author can push."""
+    if comment.viewer_did_author:
+        return True
+    if own := [review for review in reviews if review.login == comment.login]:
+        return _has_a_say(own[-1])
+    return comment.author_association in _INSIDERS
+
+
+def _asks_for_work(
+    comment: ConversationComment, earlier: Sequence[ConversationComment], reviews: Sequence[PullReview]
+) -> bool:
+    if _BOT_COMMAND.fullmatch(comment.body.strip()):
+        return False
+    before = [one for one in reviews if one.submitted_at and one.submitted_at < comment.created_at]
+    if comment.viewer_did_author:
+        # Once someone else has spoken, the person's own comments are meant for them.
+        return all(one.viewer_did_author or one.is_from_bot for one in (*earlier, *before))
+    return not any(
+        one.login == comment.login and one.state == "APPROVED" for one in reviews if one not in before
+    )
+
+
+def _of_conversation(
+    comments: Sequence[ConversationComment], reviews: Sequence[PullReview]
+) -> Iterator[PullRemark]:
+    for place, comment in enumerate(comments):
+        if comment.is_minimized:
+            continue
+        if comment.is_from_bot or not _is_from_maintainer(comment, reviews):
+            yield _withheld(comment.id, comment)
+        else:
+            use = RemarkUse.ORDER if _asks_for_work(comment, comments[:place], reviews) else RemarkUse.NOTE
+            yield _passed_on(
+                comment.id, comment, Message("{login} comments:", login=comment.login), comment.body, use
+            )
+
+
 def from_reviewers(gh: Gh, pull: PullGlance) -> list[PullRemark]:
-    # Every comment on a line belongs to a review.
-    if not pull.review_count:
-        return []
-    # In this order, so that each comment's review is among those that are read.
-    threads, reviews = api.threads(gh, pull), api.reviews(gh, pull)
-    return [*_of_reviews(reviews), *_of_threads(threads, reviews)]
+    comments = api.conversation(gh, pull) if pull.comment_count else []
+    # Every comment on a line belongs to a review. In this order, each one's review is among those read.
+    threads, reviews = (api.threads(gh, pull), api.reviews(gh, pull)) if pull.review_count else ([], [])
+    return [*_of_reviews(reviews), *_of_threads(threads, reviews), *_of_conversation(comments, reviews)]
 
 
 def _end_of_log(log: bytes) -> str:

@@ -79,7 +79,8 @@ def discard(board: Board, name: str) -> None:
             content_notices.keep_all(board, branch)
             branch.set_closed(True)
             branch.remove_worktree()
-            branch.repository.set_ref(branch.stack, "")
+            for ref in (branch.stack, branch.pull_head):
+                branch.repository.set_ref(ref, "")
             text = Message(
                 "Git's {snapshots} keeps it, and the timeline can rewind to it.", snapshots=branch.snapshots
             )

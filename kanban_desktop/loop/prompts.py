@@ -38,6 +38,7 @@ _FEEDBACK = {
     ),
     "verifier_failed": "A verifier has failed your work",
     "sent_back": "A reviewer asks for changes",
+    "pull_request_comment": "This was said on its pull request, and may ask for nothing",
     "replied": "A person has replied on the ticket",
     "conflict": "Your work could not be merged",
 }

@@ -70,8 +70,10 @@ class EventType(StrEnum):
     PULL_REQUEST = "pull_request"
     PULL_REQUEST_UPDATED = "pull_request_updated"
     PULL_REQUEST_HEARD = "pull_request_heard"
+    PULL_REQUEST_COMMENT = "pull_request_comment"
     PULL_REQUEST_TAKEN_IN = "pull_request_taken_in"
     PULL_REQUEST_CLOSED = "pull_request_closed"
+    PULL_REQUEST_MERGED_IN_PART = "pull_request_merged_in_part"
     PULL_REQUEST_REOPENED = "pull_request_reopened"
     CLAIMED = "claimed"
     RELEASED = "released"
@@ -296,6 +298,12 @@ TRAITS: dict[str, EventTraits] = {
     EventType.PULL_REQUEST: EventTraits(Message("opened a pull request"), Tone.ACCENT, _FOLLOWED),
     EventType.PULL_REQUEST_UPDATED: EventTraits(Message("updated its pull request"), Tone.ACCENT, _FOLLOWED),
     EventType.PULL_REQUEST_HEARD: EventTraits(Message("has news of its pull request"), Tone.QUIET, _FOLLOWED),
+    EventType.PULL_REQUEST_COMMENT: EventTraits(
+        Message("brought a comment from its pull request"), Tone.QUIET, Trait.FEEDBACK | Trait.NOT_UNDONE
+    ),
+    EventType.PULL_REQUEST_MERGED_IN_PART: EventTraits(
+        Message("merged its pull request without its latest work"), Tone.WARNING, _FOLLOWED
+    ),
     EventType.PULL_REQUEST_TAKEN_IN: EventTraits(
         Message("took in what others pushed to its pull request"), Tone.QUIET, _FOLLOWED
     ),

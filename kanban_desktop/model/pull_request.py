@@ -73,8 +73,17 @@ def outdate(card: Card) -> Card:
 
 
 def since_last_landing(events: Sequence[Event]) -> Sequence[Event]:
-    places = (place for place, event in enumerate(events, 1) if event.type == EventType.LANDED)
+    ends = (EventType.LANDED, EventType.PULL_REQUEST_MERGED_IN_PART)
+    places = (place for place, event in enumerate(events, 1) if event.type in ends)
     return events[max(places, default=0) :]
+
+
+def merge_count(events: Sequence[Event]) -> int:
+    return sum(
+        event.type == EventType.PULL_REQUEST_MERGED_IN_PART
+        or (event.type == EventType.LANDED and was_merged(event))
+        for event in events
+    )
 
 
 def last_offer(events: Sequence[Event]) -> OfferedWork | None:
@@ -101,15 +110,19 @@ def heard_in(events: Sequence[Event]) -> set[str]:
     return {str(key) for keys in lists if isinstance(keys, list) for key in keys}
 
 
-def unattended_returns(events: Sequence[Event]) -> int:
+def unattended_returns(events: Sequence[Event], *, despite_reviewers: bool = False) -> int:
     """How many offers in a row have come back with no word from a person, here or on GitHub."""
-    offers: set[str] = set()
+    offers, accepts = set[int](), 0
     for event in events:
+        if event.type in _OFFERS:
+            accepts += 1
         is_return = event.type == EventType.PULL_REQUEST_HEARD and event.data.get("offer")
-        if event.actor.kind == ActorKind.PERSON or (is_return and event.data.get("from_person")):
+        is_reviewed = is_return and event.data.get("from_person") and not despite_reviewers
+        if event.actor.kind == ActorKind.PERSON or is_reviewed:
             offers = set()
         elif is_return:
-            offers.add(str(event.data["offer"]))
+            # By accept and not by commit, since an accept may have nothing new to push.
+            offers.add(accepts)
     return len(offers)
 
 

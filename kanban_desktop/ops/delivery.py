@@ -297,7 +297,7 @@ def discarded(tx: "Transaction", card: str, text: str) -> Card:
     return record_activity(
         tx,
         EventType.DISCARDED,
-        replace(_unbuilt(tx, card), lands_on="", machine=""),
+        replace(_unbuilt(tx, card), lands_on="", machine="", pull_request="", pull_request_state=None),
         Message("Work discarded"),
         text,
     )

@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from enum import StrEnum
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from kanban_desktop.model import pull_request, work_state
 from kanban_desktop.model.card import AI, HUMAN, Card
 from kanban_desktop.model.errors import ConflictError
 from kanban_desktop.model.event_types import EventType
+from kanban_desktop.model.events import Event
 from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.pull_request import OfferedWork
 from kanban_desktop.model.text import quoted
@@ -22,6 +24,17 @@ if TYPE_CHECKING:
 
 # Or a loop that accepts by itself would push and repair for ever.
 _UNATTENDED_RETURNS = 3
+# A script with a person's account may comment on every push.
+_REVIEWED_RETURNS = 9
+
+
+class RemarkUse(StrEnum):
+    # It sends the card back.
+    ORDER = "order"
+    # The agent is given it, if the card goes back.
+    NOTE = "note"
+    # The card says only that it was made.
+    WITHHELD = "withheld"
 
 
 class PullRemark(NamedTuple):
@@ -30,9 +43,8 @@ class PullRemark(NamedTuple):
     # The same whenever it is read again.
     key: str
     text: str
+    use: RemarkUse = RemarkUse.ORDER
     from_person: bool = False
-    # Otherwise the card only notes it, and no agent is sent to work.
-    is_order: bool = True
 
 
 def _followed(tx: "Transaction", card: str, url: str) -> Card:
@@ -69,6 +81,14 @@ def offered(tx: "Transaction", card: str, offer: OfferedWork, text: str) -> Card
     return record_activity(tx, kind, found, heading, text, **offer._asdict())
 
 
+def _question_if_endless(history: Sequence[Event], *, from_person: bool) -> str:
+    if not from_person and pull_request.unattended_returns(history) >= _UNATTENDED_RETURNS:
+        return Message("Its pull request keeps failing. Answer, or edit the card, to let the loop go on.")
+    if pull_request.unattended_returns(history, despite_reviewers=True) >= _REVIEWED_RETURNS:
+        return Message("Its pull request keeps coming back. Answer, or edit the card, to let the loop go on.")
+    return ""
+
+
 @writes("pull_request.heard")
 def heard(tx: "Transaction", card: str, url: str, remarks: Sequence[PullRemark]) -> Card:
     """Send the card back with those remarks that are news to it."""
@@ -76,13 +96,20 @@ def heard(tx: "Transaction", card: str, url: str, remarks: Sequence[PullRemark])
     known = pull_request.heard_in(history)
     if not (news := [remark for remark in remarks if remark.key not in known]):
         return found
-    orders, offer = [remark for remark in news if remark.is_order], pull_request.last_offer(history)
+    orders, offer = (
+        [remark for remark in news if remark.use is RemarkUse.ORDER],
+        pull_request.last_offer(history),
+    )
     from_person = any(remark.from_person for remark in orders)
     data = {"keys": [remark.key for remark in news], "from_person": from_person}
     data |= {"offer": offer.head} if orders and offer else {}
     found = tx.record(EventType.PULL_REQUEST_HEARD, found, data=data)
-    if notes := list(dict.fromkeys(remark.text for remark in news if not remark.is_order)):
-        found = record_activity(tx, EventType.NOTICED, found, Message("Not passed on"), joined("\n", notes))
+    for use, kind, heading in (
+        (RemarkUse.WITHHELD, EventType.NOTICED, Message("Not passed on")),
+        (RemarkUse.NOTE, EventType.PULL_REQUEST_COMMENT, Message("Said on its pull request")),
+    ):
+        if texts := list(dict.fromkeys(remark.text for remark in news if remark.use is use)):
+            found = record_activity(tx, kind, found, heading, joined("\n\n", texts))
     if not orders:
         return found
     # A question that it has asked meanwhile still needs its answer.
@@ -92,9 +119,8 @@ def heard(tx: "Transaction", card: str, url: str, remarks: Sequence[PullRemark])
     heading = Message("Sent back by pull request {number}", number=pull_request.label_of(found))
     text = joined("\n\n", (remark.text for remark in orders))
     found = record_activity(tx, EventType.SENT_BACK, found, heading, text)
-    if from_person or block or pull_request.unattended_returns(history) < _UNATTENDED_RETURNS:
+    if block or not (question := _question_if_endless(history, from_person=from_person)):
         return found
-    question = Message("Its pull request keeps failing. Answer, or edit the card, to let the loop go on.")
     return tx.record(EventType.BLOCKED, work_state.with_block(found, Block(BlockKind.QUESTION, question)))
 
 
@@ -105,16 +131,28 @@ def taken_in(tx: "Transaction", card: str, head: str, text: str) -> Card:
     return record_activity(tx, EventType.PULL_REQUEST_TAKEN_IN, tx.card(card), heading, text, head=head)
 
 
+def _left_to_a_person(card: Card, state: PullRequestState, text: str) -> Card:
+    return replace(
+        work_state.with_stop(work_state.unfinish(card), Stop.not_landed(text)),
+        assignee=card.assignee if card.assignee and card.assignee.kind == HUMAN.kind else HUMAN,
+        pull_request_state=state,
+    )
+
+
+@writes("pull_request.merged_in_part")
+def merged_in_part(tx: "Transaction", card: str, url: str, text: str) -> Card:
+    """The pull request was merged without work that has been accepted, which needs a new one."""
+    found = _left_to_a_person(_followed(tx, card, url), PullRequestState.MERGED, text)
+    heading = Message("Pull request merged in part")
+    return record_activity(tx, EventType.PULL_REQUEST_MERGED_IN_PART, found, heading, text)
+
+
 @writes("pull_request.closed")
 def closed(tx: "Transaction", card: str, url: str, text: str) -> Card:
     """The pull request has ended without putting the work on its base. What now is for a person to say."""
     if (found := _followed(tx, card, url)).pull_request_state is PullRequestState.CLOSED:
         return found
-    found = replace(
-        work_state.with_stop(work_state.unfinish(found), Stop.not_landed(text)),
-        assignee=found.assignee if found.assignee and found.assignee.kind == HUMAN.kind else HUMAN,
-        pull_request_state=PullRequestState.CLOSED,
-    )
+    found = _left_to_a_person(found, PullRequestState.CLOSED, text)
     return record_activity(tx, EventType.PULL_REQUEST_CLOSED, found, Message("Pull request closed"), text)
 
 

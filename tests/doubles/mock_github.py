@@ -14,6 +14,7 @@ import tempfile
 import threading
 from collections import Counter, defaultdict
 from contextlib import suppress
+from datetime import UTC, datetime
 from functools import cache
 from http.server import BaseHTTPRequestHandler
 from itertools import count
@@ -46,6 +47,9 @@ def _schema():
 
 
 def _user(login):
+    """As REST names them, a bot ends in [bot]."""
+    if login and login.endswith("[bot]"):
+        return {"__typename": "Bot", "login": login.removesuffix("[bot]")}
     return login and {"__typename": "User", "id": f"U_{login}", "login": login}
 
 
@@ -75,21 +79,39 @@ class HostedPull:
         self.branch, self.base = given["headRefName"].rpartition(":")[2], given["baseRefName"]
         self.url, self.ref = f"{target.url}/pull/{number}", f"refs/pull/{number}/head"
         self.state, self.merge_commit, self.mergeable = "OPEN", None, "UNKNOWN"
-        self.reviews, self.threads, self.checks = [], [], defaultdict(list)
+        self.reviews, self.threads, self.comments, self.checks = [], [], [], defaultdict(list)
+        self._head = ""
 
     @property
     def head(self):
-        if self.state == "OPEN":
-            git(self.target.path, "fetch", "-q", self.source.path, f"+refs/heads/{self.branch}:{self.ref}")
-        return git(self.target.path, "rev-parse", self.ref).strip()
+        """It stays once the pull request has ended, whatever is pushed to its branch."""
+        with self._github.lock:
+            if self.state == "OPEN" and (tip := self.source.tip(self.branch)) != self._head:
+                git(self.target.path, "fetch", "-q", self.source.path, f"+{tip}:{self.ref}")
+                self._head = tip
+            return self._head
+
+    def _post(self, login, body):
+        """Each is a second later than the last."""
+        number = next(self._github.ids)
+        post = {
+            "id": f"POST_{number}",
+            "url": f"{self.url}#post-{number}",
+            "body": body,
+            "isMinimized": False,
+        }
+        post |= {"author": _user(login), "viewerDidAuthor": login == VIEWER}
+        return post, f"{datetime.fromtimestamp(1_800_000_000 + number, UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+    def comment(self, login, body, association="MEMBER", **more):
+        """In the Conversation tab."""
+        post, now = self._post(login, body)
+        self.comments.append(post | {"authorAssociation": association, "createdAt": now, **more})
 
     def review(self, login, state="COMMENTED", body="", *, can_push=True):
-        review = {"id": f"PRR_{next(self._github.ids)}", "state": state, "body": body, "isMinimized": False}
-        review |= {
-            "author": _user(login),
-            "authorCanPushToRepository": can_push,
-            "viewerDidAuthor": login == VIEWER,
-        }
+        review, now = self._post(login, body)
+        review |= {"state": state, "authorCanPushToRepository": can_push}
+        review["submittedAt"] = None if state == "PENDING" else now
         self.reviews.append(review)
         return review
 
@@ -135,8 +157,9 @@ class HostedPull:
             git(clone, "checkout", "-q", "base")
             git(clone, "merge", "-q", "--no-commit", "--squash" if how == "squash" else "--no-ff", head)
             git(clone, "commit", "-qm", f"Pull request #{self.number}")
-        git(self.target.path, "fetch", "-q", clone, f"HEAD:refs/heads/{self.base}")
-        self.state, self.merge_commit = "MERGED", self.target.tip(self.base)
+        with self._github.lock:
+            git(self.target.path, "fetch", "-q", clone, f"HEAD:refs/heads/{self.base}")
+            self.state, self.merge_commit = "MERGED", self.target.tip(self.base)
 
     def _commit_node(self, oid):
         checks = self.checks[oid]
@@ -172,6 +195,7 @@ class HostedPull:
             headRepository=self.source.node(),
             mergeCommit=self.merge_commit and {"oid": self.merge_commit},
             commits=_connection([{"commit": self._commit_node(head)}]),
+            comments=_connection(self.comments),
             reviews=_connection(self.reviews),
             reviewThreads=_connection(self.threads),
         )
@@ -182,7 +206,7 @@ class HostedRepository:
         self._github, self.name, self.owner = github, name, name.partition("/")[0]
         self.path, self.url = github.folder / f"{name}.git", f"https://{HOST}/{name}"
         self.ssh = f"git@{HOST}:{name}.git"
-        self.issues, self.pulls = [], []
+        self.issues, self.pulls, self.parent = [], [], None
 
     def tip(self, branch="main"):
         return git(self.path, "rev-parse", "--verify", "-q", f"refs/heads/{branch}", check=False).strip()
@@ -224,6 +248,7 @@ class HostedRepository:
 
     def node(self):
         values = {"id": f"R_{self.name}", "url": self.url, "owner": _user(self.owner)}
+        values |= {"sshUrl": self.ssh, "parent": self.parent and self.parent.node()}
         return values | {
             "issues": _connection(self.issues),
             "pullRequest": self._pull,
@@ -271,6 +296,8 @@ class MockGitHub:
         self.folder, self.token, self.ids = folder, TOKEN, count(1)
         self.repositories, self.requests, self.logs, self._nodes = {}, [], {}, {}
         self.refuses_to_create = ""
+        # A test changes things while the server's thread answers.
+        self.lock = threading.RLock()
         # A socket's path must be short.
         self._socket = Path(tempfile.mkdtemp(prefix="gh")) / "socket"
         self._server = socketserver.UnixStreamServer(str(self._socket), _Handler)
@@ -316,6 +343,11 @@ class MockGitHub:
         hook.chmod(0o755)
         return hosted
 
+    def fork(self, name, parent):
+        fork = self.host(name, parent.path)
+        fork.parent = parent
+        return fork
+
     def known(self, kind, node_id, **values):
         self._nodes[node_id] = {"__typename": kind, "id": node_id, **values}
         return self._nodes[node_id]
@@ -343,5 +375,6 @@ class MockGitHub:
     def answer(self, request):
         root = {"repository": self._repository, "createPullRequest": self.create_pull}
         root["node"] = lambda _info, **given: self._nodes[given["id"]]
-        answer = graphql_sync(_schema(), request["query"], root, variable_values=request.get("variables"))
+        with self.lock:
+            answer = graphql_sync(_schema(), request["query"], root, variable_values=request.get("variables"))
         return answer.formatted

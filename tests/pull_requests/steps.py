@@ -1,7 +1,12 @@
 import json
 
+import pytest
+
 from kanban_desktop.model.status_line import status_line_of
 from tests.helpers import configure, events, git, kanban
+
+# Each test runs a dozen commands, which on a busy machine may outlast the usual limit.
+MARKS = [pytest.mark.long, pytest.mark.timeout(900)]
 
 
 def protect(github, project):

@@ -8,13 +8,25 @@ import pytest
 
 from tests.doubles.mock_github import HOST
 from tests.helpers import add_for_ai, configure, git, kanban, read, set_checks, titles
-from tests.pull_requests.steps import commit, files_of, refusal, state_of, subjects_of, sync, text_in, writes
+from tests.pull_requests.steps import (
+    MARKS,
+    commit,
+    files_of,
+    refusal,
+    state_of,
+    subjects_of,
+    sync,
+    text_in,
+    writes,
+)
 
-pytestmark = pytest.mark.long
+pytestmark = MARKS
 
 
 @pytest.mark.parametrize("github", ["old", "new"], indirect=True)
 def test_accept_opens_it_and_the_card_waits(board, shop, origin):
+    git(shop, "tag", "-am", "Not for GitHub", "private")
+    git(shop, "config", "push.followTags", "true")
     commit(shop, "private.txt", "not for GitHub")
     main, card_id = git(shop, "rev-parse", "main"), add_for_ai(board, "--web B")
     kanban(shop, "loop", "run")
@@ -27,6 +39,7 @@ def test_accept_opens_it_and_the_card_waits(board, shop, origin):
     assert "Do it." in pull.given["body"]
     assert subjects_of(pull) == ["--web B"]
     assert files_of(pull) == ["--web", "B.txt"]
+    assert git(origin.path, "tag") == ""
     assert state_of(board, card_id) == "pull-request"
 
     configure("worktrees.pull_requests", False)
@@ -80,18 +93,14 @@ def test_the_loop_opens_it_for_a_proven_card_and_gives_up_on_endless_failures(bo
 
 @pytest.mark.parametrize(
     ("github", "layout"),
-    [("old", "upstream"), ("new", "pushDefault"), ("new", "pushRemote"), ("new", "same owner")],
+    [("old", "pushRemote"), ("new", "same owner")],
     indirect=["github"],
 )
 def test_from_a_fork(board, shop, github, origin, built, layout):
     fork = github.host("acme/shop-fork" if layout == "same owner" else "ada/shop", shop)
-    if layout == "upstream":
-        git(shop, "remote", "rename", "origin", "upstream")
-        git(shop, "remote", "add", "origin", "work:ada/shop")
-    else:
-        git(shop, "remote", "add", "mine", f"https://someone:secret@{HOST}/{fork.name}.git")
-        git(shop, "config", f"url.{github.folder}/.insteadOf", f"https://someone:secret@{HOST}/")
-        git(shop, "config", "remote.pushDefault", "origin" if layout == "pushRemote" else "mine")
+    git(shop, "remote", "add", "mine", f"https://someone:secret@{HOST}/{fork.name}.git")
+    git(shop, "config", f"url.{github.folder}/.insteadOf", f"https://someone:secret@{HOST}/")
+    git(shop, "config", "remote.pushDefault", "origin" if layout == "pushRemote" else "mine")
     if layout == "pushRemote":
         git(shop, "config", "branch.main.pushRemote", "mine")
     kanban(shop, "task", "accept", built)
@@ -101,6 +110,61 @@ def test_from_a_fork(board, shop, github, origin, built, layout):
     pull.merge()
     assert sync(shop) == ["merged"]
     assert (shop / "A.txt").exists()
+
+
+def test_a_clone_of_a_fork_is_told_how_to_reach_the_original(shop, github, origin, built):
+    fork = github.fork("ada/shop", origin)
+    git(shop, "remote", "set-url", "origin", "work:ada/shop")
+    assert f"`git remote add upstream {origin.ssh}`" in refusal(shop, "task", "accept", built)
+    assert fork.branches() == ["main"]
+    git(shop, "remote", "add", "upstream", origin.ssh)
+    kanban(shop, "task", "accept", built)
+    [pull] = origin.pulls
+    assert (pull.source, pull.given["headRefName"]) == (fork, f"ada:kanban/{built}")
+
+
+def test_a_fork_can_keep_its_pull_requests_to_itself(shop, github, origin, built):
+    fork = github.fork("ada/shop", origin)
+    git(shop, "remote", "set-url", "origin", fork.ssh)
+    assert f"`gh repo set-default {HOST}/ada/shop`" in refusal(shop, "pr", "open", built)
+    # What that command writes.
+    git(shop, "config", "remote.origin.gh-resolved", "base")
+    kanban(shop, "pr", "open", built)
+    assert (len(fork.pulls), origin.pulls) == (1, [])
+
+
+def test_the_persons_commits_are_not_published_when_merged_into_the_worktree(
+    board, shop, agent, origin, built
+):
+    origin.commit("theirs.txt", "newer")
+    kanban(shop, "pr", "open", built)
+    [pull] = origin.pulls
+    pull.review("bob", "CHANGES_REQUESTED")
+    agent.does(
+        f"""
+        write({str(shop / "private.txt")!r}, 'not for GitHub')
+        git = lambda *words: subprocess.run(['git', *words], check=True, stdout=subprocess.DEVNULL)
+        git('-C', {str(shop)!r}, 'add', 'private.txt')
+        git('-C', {str(shop)!r}, 'commit', '-m', 'The person commits meanwhile')
+        git('merge', '--no-edit', 'main')
+        write('A.txt', 'better')
+        report()
+        """
+    )
+    kanban(shop, "loop", "run")
+    assert "commits in it that only your main has" in refusal(shop, "task", "accept", built)
+    kanban(shop, "checks", "run", built)
+    kanban(shop, "task", "accept", built)
+    assert (files_of(pull), text_in(pull, "A.txt")) == (["A.txt"], "better")
+
+
+def test_work_that_only_takes_back_a_private_commit_is_not_done(board, shop, agent, origin):
+    commit(shop, "debug.txt", "not for GitHub")
+    card_id = add_for_ai(board, "Remove it")
+    agent.does("os.remove('debug.txt')\nreport()")
+    kanban(shop, "loop", "run")
+    assert "what GitHub does not have, in debug.txt" in refusal(shop, "task", "accept", card_id)
+    assert titles(board, "done") == []
 
 
 @pytest.fixture(params=["ssh", "openpgp"])

@@ -7,17 +7,17 @@ from PySide6.QtWidgets import QPushButton
 
 from kanban_desktop.model import pull_request
 from tests.helpers import add_for_ai, configure, read, titles, until
-from tests.pull_requests.steps import protect
+from tests.pull_requests.steps import MARKS, protect
 from tests.window.test_loop import ended
 from tests.window.test_review import shows
 from tests.window.test_review_page import at_the_end, sees
 
-pytestmark = pytest.mark.long
+pytestmark = MARKS
 
 
 @pytest.fixture
 def origin(github, shop, monkeypatch):
-    monkeypatch.setattr(pull_request, "FOLLOW_EVERY_S", 0.5)
+    monkeypatch.setattr(pull_request, "FOLLOW_EVERY_S", 1)
     return protect(github, shop)
 
 
