@@ -174,7 +174,7 @@ def standing_of(board: Board, link: Link) -> dict[str, Any]:
             for record in sync_state.records.values()
             if record.remote.get("status") == Status.DONE
             and (card := cards.card(record.card))
-            and card.lands_on
+            and ticket_sync.is_left_unlanded(card)
         ],
         "synced_at": sync_state.memory.get("synced_at"),
         "problem": problem or None,

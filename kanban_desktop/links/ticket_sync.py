@@ -19,9 +19,9 @@ from kanban_desktop.links.ticket import (
     Ticket,
 )
 from kanban_desktop.links.ticket_merge import TicketMerge, merge
-from kanban_desktop.model import three_way
+from kanban_desktop.model import pull_request, three_way
 from kanban_desktop.model.attachments import Attachment
-from kanban_desktop.model.card import short_id
+from kanban_desktop.model.card import Summary, short_id
 from kanban_desktop.model.errors import BoardError, ConflictError
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import APP, Actor
@@ -44,6 +44,11 @@ def _is_unfinished(found: CardDetail) -> bool:
 
 def _outdated_criteria(found: CardDetail) -> list[str]:
     return definitions.outdated_criteria(found.card, found.events) if _is_unfinished(found) else []
+
+
+def is_left_unlanded(card: Summary) -> bool:
+    """Work that waits in a pull request lands when that is merged, and needs no accept."""
+    return bool(card.lands_on) and not pull_request.waits(card)
 
 
 def waiting_in(board: Board, record: SyncRecord, kind: type[Connector]) -> list[str]:
@@ -155,7 +160,7 @@ class TicketSync:
         self.note_action(
             SyncActionKind.CLASH if lost else SyncActionKind.PULLED, record, ticket, *(lost or pull)
         )
-        if pull.get("status") == Status.DONE and found.card.lands_on:
+        if pull.get("status") == Status.DONE and is_left_unlanded(found.summary):
             words = Message(
                 "{key} is done in {link}, but its work has not landed on {base}. "
                 "`kanban task accept {card}` lands it.",
