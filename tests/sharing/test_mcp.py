@@ -133,8 +133,7 @@ def test_the_loop_gives_a_custom_agent_the_server(board, project, agent):
     card = add_for_ai(board)
     agent.does("""
         import asyncio
-        import pytest
-from mcp import Client, StdioServerParameters
+        from mcp import Client, StdioServerParameters
         async def work():
             server = json.loads(Path(os.environ["KANBAN_MCP_CONFIG"]).read_text())["mcpServers"]["kanban"]
             async with Client(StdioServerParameters(**server)) as client:

@@ -151,6 +151,7 @@ async def test_criteria_with_odd_spaces_are_added_reworded_and_ticked(user, boar
     await until(lambda: len(listed.rows) == 4)
     listed.rows[2].text.edit.setFocus()
     for typed, saved in (("Then\u202f\u200b", "Then Pay it"), ("go\u202f", "Then go Pay it")):
+        await until(lambda: listed.rows[2].box.accessibleName() == listed.rows[2].text.stored_text)
         listed.rows[2].text.edit.insertPlainText(typed)
         await user.drawer.drafts.save()
         assert f"- [ ] {saved}\n" in read(board, card_id).criteria

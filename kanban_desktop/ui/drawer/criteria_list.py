@@ -84,7 +84,7 @@ class CriterionRow(QWidget):
 
     async def _change(self, done: bool | None = None, to: str | None = None) -> None:
         place, draft = self.text.place, self.text.draft
-        text = self._item.text
+        text = self.text.stored_text
         await self._drafts.save()
         text = draft.base if draft else text
         try:

@@ -31,6 +31,11 @@ class SavedField(QWidget):
     def draft(self) -> FieldDraft | None:
         return self._drafts.unsaved.get(self.place)
 
+    @property
+    def stored_text(self) -> str:
+        """What the card has, also just after a save that the drawer has not read back yet."""
+        return self._base
+
     def show_value(self, place: DraftKey, value: str) -> None:
         if place != self.place:
             self.place = place
