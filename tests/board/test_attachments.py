@@ -135,6 +135,7 @@ def test_the_largest_file_goes_there_and_back_and_one_byte_more_is_refused(board
         attach(board, card_id, "larger", content + b"x")
 
 
+@pytest.mark.long
 def test_a_full_card_refuses_another_and_keeps_nothing_of_it(board, project):
     card_id = add(board)
     for number in range(MAX_PER_CARD):

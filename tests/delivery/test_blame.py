@@ -3,6 +3,8 @@
 import json
 import shlex
 
+import pytest
+
 from kanban_desktop.model.status_line import status_line_of
 from tests.helpers import (
     UNIT_TESTS,
@@ -75,6 +77,7 @@ def test_a_card_waits_for_a_check_with_no_results_and_goes_on_when_the_base_is_m
     assert (titles(live, "verify"), len(agent.launches)) == (["A card"], 1)
 
 
+@pytest.mark.long
 def test_a_card_whose_check_breaks_on_the_base_during_its_verification_leaves_verify_and_comes_back(
     live, shop, agent, run_loop
 ):
@@ -141,6 +144,7 @@ def test_a_flaky_test_is_named_and_nobody_is_blamed(live, shop, agent, run_loop,
     assert (tmp_path / "failed-once").exists()
 
 
+@pytest.mark.long
 def test_three_cards_whose_tests_take_one_port_take_three_launches(live, shop, run_loop):
     configure("loop.parallel", 3)
     add_test(shop, "port", f"with socket.create_server(('127.0.0.1', {lasting_port()})): time.sleep(0.6)")
@@ -149,6 +153,7 @@ def test_three_cards_whose_tests_take_one_port_take_three_launches(live, shop, r
     assert {read(live, card_id).proof for card_id in ids} == {"1 check passed"}
 
 
+@pytest.mark.long
 def test_what_has_broken_on_the_machine_since_the_rehearsal_is_not_the_cards(
     live, shop, agent, run_loop, tmp_path
 ):
@@ -177,6 +182,7 @@ def test_a_file_that_git_ignores_cannot_make_the_checks_pass(live, shop, agent, 
     assert read(live, card_id).proof == "Check failed: tests"
 
 
+@pytest.mark.long
 def test_running_the_checks_brings_the_base_in_for_several_cards(live, shop, run_loop):
     ids = [add_for_ai(live, title) for title in "AB"]
     run_loop()
@@ -186,6 +192,7 @@ def test_running_the_checks_brings_the_base_in_for_several_cards(live, shop, run
     assert [one["checks"][0]["tests"]["passed"] for one in found] == [2, 2]
 
 
+@pytest.mark.long
 def test_a_card_is_not_green_while_it_conflicts_with_the_base(live, shop, agent, run_loop):
     agent.does("write('notes.txt', title); report()")
     first, second = (add_for_ai(live, title) for title in "AB")

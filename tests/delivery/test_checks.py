@@ -65,6 +65,7 @@ def test_a_receipt_has_each_command_and_the_tree_that_it_ran_on(live, shop, run_
 
 
 @pytest.mark.parametrize("what", ["code", "card", "profile"])
+@pytest.mark.long
 def test_a_receipt_goes_stale_and_running_again_renews_it(live, shop, run_loop, what):
     card_id = add_for_ai(live)
     run_loop()
@@ -94,6 +95,7 @@ def test_code_that_changes_while_the_card_waits_for_room_is_checked_again(live, 
     )
 
 
+@pytest.mark.long
 def test_the_brief_has_the_cards_that_a_run_only_checked_again_or_moved_on(board, shop):
     board.call(columns.edit, "verify", "Verify", "verify", 0, None)
     _, edited = add_for_ai(board, "Moved on"), add_for_ai(board, "Checked again")
@@ -116,6 +118,7 @@ def test_a_failed_check_goes_back_with_its_output_and_is_repaired(live, shop, ag
 
 
 @pytest.mark.parametrize("attempts", [0, 2])
+@pytest.mark.long
 def test_after_its_fix_attempts_the_card_stays_blocked_with_the_reason(live, shop, agent, run_loop, attempts):
     configure("loop.fix_attempts", attempts)
     configure("loop.verify_cards", True)
@@ -127,6 +130,7 @@ def test_after_its_fix_attempts_the_card_stays_blocked_with_the_reason(live, sho
     assert "test_price.py::Test.test_it: AssertionError" in card.blocked
 
 
+@pytest.mark.long
 def test_a_person_mends_a_blocked_card_and_it_goes_on_with_no_agent(live, shop, agent, run_loop):
     configure("loop.fix_attempts", 0)
     builds(agent, BREAK)
@@ -212,6 +216,7 @@ def test_what_no_check_proves_goes_to_a_person(live, shop, run_loop, change, rea
     assert reason in card.proof
 
 
+@pytest.mark.long
 def test_a_boards_commands_run_only_once_approved_and_only_as_approved(board, shop, tmp_path):
     def touch(name):
         return python(f"open({str(tmp_path / name)!r}, 'w')")
@@ -278,6 +283,7 @@ def test_what_checks_leave_behind_is_no_part_of_the_work_and_their_secrets_reach
 
 
 @pytest.mark.parametrize("how", ["terminate", "kill"])
+@pytest.mark.long
 def test_checks_that_are_cut_off_leave_no_process_and_run_again_with_no_agent(
     board, shop, agent, tmp_path, how
 ):

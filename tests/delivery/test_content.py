@@ -52,6 +52,7 @@ def unattended(shop):
     return shop
 
 
+@pytest.mark.long
 def test_installs_and_secrets_stay_out_though_the_agent_commits_them(live, unattended, agent, run_loop):
     configure("worktrees.copy", [".env"])
     (unattended / ".env").write_text("KEY=of the person\n")
@@ -71,6 +72,7 @@ def test_installs_and_secrets_stay_out_though_the_agent_commits_them(live, unatt
     assert Path(kept, "api/.env.local").read_text() == "KEY=of the agent"
 
 
+@pytest.mark.long
 def test_huge_files_links_that_leave_and_tokens_hold_the_card(live, unattended, agent, run_loop):
     implements(
         agent,
@@ -98,6 +100,7 @@ def hidden(live, unattended, agent, run_loop, tmp_path):
     return card_id
 
 
+@pytest.mark.long
 def test_a_file_that_the_person_ignores_holds_the_card_and_can_be_included(live, shop, hidden):
     assert titles(live, "verify") == ["A"]
     assert "ignored_work" in codes(shop)
@@ -139,6 +142,7 @@ def test_an_edit_in_a_submodule_is_named_and_kept(live, unattended, library, age
     assert (library / "lib.py").read_text() == "OLD = 1\n"
 
 
+@pytest.mark.long
 def test_the_base_never_points_at_a_commit_that_only_a_worktree_has(live, shop, library, agent, run_loop):
     pointer = git(shop, "rev-parse", "HEAD:lib")
     implements(

@@ -170,6 +170,7 @@ def test_a_conflict_in_the_night_goes_back_to_the_agent(live, shop, agent, run_l
     assert sum("conflicts with the card's work in: notes.txt" in one["prompt"] for one in agent.launches) == 1
 
 
+@pytest.mark.long
 def test_a_dependant_waits_for_the_landing_and_not_for_the_column(board, shop, built, agent):
     add_for_ai(board, "B", "ready", blocked_by=[built])
     edit_file(file_of(board, built), "col-verify", "col-done")

@@ -116,6 +116,7 @@ def test_only_a_person_can_say_that_old_tests_may_change(live, shop, agent, run_
     assert read(live, card_id).proof_kind.state == "unproven"
 
 
+@pytest.mark.long
 def test_the_verifier_is_given_the_work_and_its_fail_goes_back(live, shop, agent, run_loop):
     configure("agents.second.command", [*UNIT_TESTS[:1], str(agent.folder / "agent.py"), "second"])
     configure("loop.verifier", "second")

@@ -28,6 +28,7 @@ def rehearse(project, *flags):
     return json.loads(kanban(project, "checks", "rehearse", "--json", *flags, check=False).stdout)
 
 
+@pytest.mark.long
 def test_a_rehearsal_is_kept_until_the_code_or_the_profile_changes(board, shop):
     first = rehearse(shop)
     assert (first["ready"], first["canary"], first["warnings"], first["reused"]) == (

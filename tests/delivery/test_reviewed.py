@@ -153,6 +153,7 @@ def test_whatever_the_person_has_begun_in_git_is_named(shop, tmp_path):
     fast_forward.refuse_if_busy(repository, "main")
 
 
+@pytest.mark.long
 def test_a_rebase_a_lock_and_a_failing_key_stop_a_landing_with_advice(board, shop):
     card_id = add_for_ai(board, "A")
     kanban(shop, "loop", "run", "--skip-rehearsal")

@@ -61,6 +61,7 @@ def test_the_work_is_committed_on_the_cards_branch_and_the_project_is_not_touche
 @pytest.mark.parametrize(
     ("isolation", "limit", "wanted"), [("worktree", None, 3), ("worktree", 2, 2), ("in-place", None, 1)]
 )
+@pytest.mark.long
 def test_agents_run_at_once_within_the_limits(live, shop, agent, run_loop, isolation, limit, wanted):
     configure("loop.parallel", 3)
     configure("loop.isolation", isolation)
@@ -81,6 +82,7 @@ def test_agents_at_once_keep_to_the_budget(live, shop, agent, run_loop):
     assert (run_loop().ended, len(agent.launches), titles(live, "ready")) == ("budget", 2, ["C"])
 
 
+@pytest.mark.long
 def test_stop_ends_every_agent_and_keeps_the_work_of_each(live, shop, agent, run_loop):
     configure("loop.parallel", 2)
     agent.does("\n    wanted = 2" + MEET.replace("report()", "stubborn_child(); pause()"))
@@ -143,6 +145,7 @@ def test_a_vanished_worktree_is_repaired_with_its_uncommitted_work(live, shop, a
     assert (worktree_of(shop, card_id) / "half.txt").read_text() == "half"
 
 
+@pytest.mark.long
 def test_a_removed_worktree_keeps_a_persons_uncommitted_edits_and_they_land(live, shop, run_loop):
     card_id = add_for_ai(live, "A")
     run_loop()
@@ -156,6 +159,7 @@ def test_a_removed_worktree_keeps_a_persons_uncommitted_edits_and_they_land(live
     assert [(shop / name).read_text() for name in ("A.txt", "new.txt")] == ["polished", "new"]
 
 
+@pytest.mark.long
 def test_only_landed_worktrees_are_cleaned_up(live, shop, run_loop):
     landed, waiting = add_for_ai(live, "A"), add_for_ai(live, "B")
     run_loop()
@@ -169,6 +173,7 @@ def test_only_landed_worktrees_are_cleaned_up(live, shop, run_loop):
     assert landed not in git(shop, "branch") + git(shop, "worktree", "list")
 
 
+@pytest.mark.long
 def test_a_killed_loop_leaves_its_agents_work_committed(board, shop, agent):
     agent.does("write('half.txt', ''); pause()")
     card_id = add_for_ai(board)

@@ -97,6 +97,7 @@ def test_one_that_dies_in_mid_turn_is_reported_with_its_last_words(live, acp_age
     assert "It exited with code 1: out of memory" in read(live, card_id).stopped
 
 
+@pytest.mark.long
 def test_one_whose_model_never_answers_gives_way_to_the_fallback(live, agent, acp_agent, run_loop):
     configure("loop.idle_minutes", 0.1)
     configure("loop.fallback", ["script"])

@@ -25,6 +25,7 @@ def attach(board, card_id, name):
     return board.call(attachments.attach, card_id, name, name.encode()).card.attachments[-1]
 
 
+@pytest.mark.long
 def test_work_and_questions_get_just_their_cards_files_and_evidence_stops_no_landing(shop, agent, board):
     card_id = add_for_ai(board)
     attach(board, add(board, assignee="human"), "theirs.txt")

@@ -33,6 +33,7 @@ def test_without_the_sandbox_every_probe_succeeds(shop, home, agent, board, run_
     assert traces_in(shop)
 
 
+@pytest.mark.long
 def test_an_agent_works_in_its_worktree_and_reaches_nothing_else(sandboxed, home, agent, board, run_loop):
     runs(agent, script(must_fail(home, sandboxed) | MUST_WORK))
     card_id = add_for_ai(board)
@@ -63,6 +64,7 @@ def test_a_check_and_the_setup_command_are_held_as_an_agent_is(sandboxed, home, 
     assert not traces_in(sandboxed)
 
 
+@pytest.mark.long
 def test_a_stage_that_only_reads_cannot_write_the_project(sandboxed, agent, board, run_loop):
     runs(agent, f"cat price.py > {agent.folder}/seen-$KANBAN_STAGE; touch planted.txt")
     add(board, "An idea")

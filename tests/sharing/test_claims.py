@@ -247,6 +247,7 @@ def test_an_agent_of_the_loop_records_its_work_and_moves_nothing(board, project,
     assert read(board, card).criteria == "- [x] One\n- [x] Two"
 
 
+@pytest.mark.long
 def test_work_that_is_forced_to_done_still_lands_through_the_checks(run, board, shop):
     card = add_for_ai(board, "A")
     kanban(shop, "loop", "run")
@@ -260,6 +261,7 @@ def test_work_that_is_forced_to_done_still_lands_through_the_checks(run, board, 
     assert (shop / "A.txt").exists()
 
 
+@pytest.mark.long
 def test_what_a_claimant_gives_for_review_lands_and_later_edits_do_not(run, board, shop):
     card = add_for_ai(board, "A")
     kanban(shop, "loop", "run", "--skip-rehearsal")

@@ -1,6 +1,7 @@
 import asyncio
 import subprocess
 
+import pytest
 from PySide6.QtWidgets import QApplication
 
 from kanban_desktop.model.handoff import handoffs
@@ -197,6 +198,7 @@ async def test_opening_a_board_cleans_up_after_a_killed_run(agent, window, board
     assert agent.survivors == [] and handoffs(events(board, card_id))
 
 
+@pytest.mark.long
 async def test_the_window_answers_during_a_flood_and_shows_a_bounded_part(agent, user, board):
     agent.does("""
         sent = 0

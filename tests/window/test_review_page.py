@@ -99,6 +99,7 @@ async def test_a_night_is_cleared_by_keyboard_alone(shop, agent, user, board):
 
 
 @pytest.mark.remote_too
+@pytest.mark.long
 async def test_the_summary_and_each_criterions_evidence_come_first(shop, agent, user, board):
     agent.does(f"""
         write('price.py', 'PRICE = 1\\nTAX = 2\\n')

@@ -36,6 +36,7 @@ async def test_who_holds_a_card_and_who_ticked_show_live(user, board, codex):
     assert not board.snapshot().leases
 
 
+@pytest.mark.long
 async def test_the_window_notices_a_holder_that_has_died(user, board):
     with start(["sleep", "60"]) as process:
         started = board.call(sessions.start, "Pi", pid=process.pid)
