@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from kanban_desktop.model import criteria
 from kanban_desktop.model.errors import BoardError, ConflictError
 from kanban_desktop.model.text import block, one_line
 from kanban_desktop.ops import cards
@@ -36,6 +37,8 @@ class DraftKey(NamedTuple):
     number: int = 0
 
     def stored(self, text: str) -> str:
+        if self.field == DraftField.CRITERION:
+            return criteria.worded(text)
         return block(text) if self.field == DraftField.DESCRIPTION else one_line(text)
 
 
