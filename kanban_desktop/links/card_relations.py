@@ -48,9 +48,9 @@ def in_cards(relations: TicketRelations, card_of: Callable[[str], str]) -> CardR
 @writes("link.relate")
 def relate(tx: "Transaction", card: str, old: CardRelations, new: CardRelations) -> Card:
     """Only what has changed at the source, so that what a person has set or lifted here stays so."""
-    found = changed = tx.card(card)
+    found = tx.card(card)
     kept = (one for one in found.depends_on if one in new.needs or one not in old.needs)
-    changed = replace(changed, depends_on=tuple(kept))
+    changed = replace(found, depends_on=tuple(kept))
     waits_for = [one for one in new.waits_for if one in found.ticket_waits_for or one not in old.waits_for]
     for needed in filter(None, map(tx.maybe, new.needs)):
         key = needed.link.partition(":")[2]

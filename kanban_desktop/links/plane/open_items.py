@@ -5,8 +5,8 @@ that is new; sorted by their state's group, the open tickets come before the clo
 """
 
 import time
-from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, field, replace
 from datetime import datetime
 
 from kanban_desktop.links.plane.api import PAGE, PlaneApi
@@ -73,28 +73,27 @@ class OpenItems:
         path = self._catalog.item_path(project)
         return self._api.each_page(path, size, order_by=order, fields=",".join(_OF_MINE))
 
+    def _read_until(self, project: str, order: str, is_past: Callable[[Json], bool]) -> list[Json] | None:
+        """Rows that tie have no fixed order. Nothing if a page repeats one, and so may skip another."""
+        read: list[Json] = []
+        for page in self._pages(project, order):
+            read += page["results"]
+            if read and is_past(read[-1]):
+                break
+        return read if len({item["id"] for item in read}) == len(read) else None
+
     def _all_open(self, project: str) -> list[Json]:
         if not self._catalog.maps_closed_state(project):
-            read: list[Json] = []
-            for page in self._pages(project, "state__group"):
-                read += page["results"]
-                if not (read and self._is_open(read[-1])):
-                    break
-            # Rows of one group have no fixed order, so a page may repeat one and skip another.
-            if len({item["id"] for item in read}) == len(read):
+            read = self._read_until(project, "state__group", lambda item: not self._is_open(item))
+            if read is not None:
                 return read
         return [item for page in self._pages(project, "-created_at") for item in page["results"]]
 
     def _changed_since(self, project: str, newest: float, first: list[Json]) -> list[Json] | None:
-        """Nothing if the pages have repeated a row, and so may have skipped one."""
-        if _moment(first[-1]["updated_at"]) <= newest:
-            return first
-        read: list[Json] = []
-        for page in self._pages(project, "-updated_at"):
-            read += page["results"]
-            if read and _moment(read[-1]["updated_at"]) <= newest:
-                break
-        return read if len({item["id"] for item in read}) == len(read) else None
+        def is_known(item: Json) -> bool:
+            return _moment(item["updated_at"]) <= newest
+
+        return first if is_known(first[-1]) else self._read_until(project, "-updated_at", is_known)
 
     def update(self, project: str) -> None:
         old, page = self._copy(project), next(self._pages(project, "-updated_at", _FIRST_LOOK))
@@ -122,10 +121,10 @@ class OpenItems:
     def remember(self, item: Json) -> None:
         """What was read or written by itself is newer than the copy."""
         old = self._copy(project := item["project"])
-        self._keep(project, _Copy(self._with(old.items, [item]), old.newest, old.total, old.read_at))
+        self._keep(project, replace(old, items=self._with(old.items, [item])))
 
     def forget(self, ticket_id: str) -> None:
         project, _, item_id = ticket_id.partition("/")
         old = self._copy(project)
         items = {key: item for key, item in old.items.items() if key != item_id}
-        self._keep(project, _Copy(items, old.newest, old.total, old.read_at))
+        self._keep(project, replace(old, items=items))
