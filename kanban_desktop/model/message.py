@@ -21,6 +21,8 @@ class Message(str):
     shown in English.
     """
 
+    __slots__ = ("template", "values")
+
     template: str
     values: dict[str, str]
 

@@ -102,6 +102,7 @@ class ProjectTree:
     def __init__(self, root: Path, *, only_tracked: bool = False) -> None:
         """`only_tracked` spares git a visit to every file, where the caller knows them to be as committed."""
         self.root, self._only_tracked = root, only_tracked
+        self._named: dict[str, list[str]] = {}
 
     @cached_property
     def _board(self) -> tuple[str, ...]:
@@ -170,19 +171,22 @@ class ProjectTree:
         return "\0".join(["", *self._listed, ""])
 
     def _ending_in(self, ending: str) -> Iterator[str]:
+        """With those that were deleted."""
         text, end = self._text, 0
         while (found := text.find(f"{ending}\0", end)) >= 0:
             end = found + len(ending)
-            if os.path.lexists(self.root / (path := text[text.rfind("\0", 0, end) + 1 : end])):
-                yield path
+            yield text[text.rfind("\0", 0, end) + 1 : end]
+
+    def _is_there(self, path: str) -> bool:
+        return os.path.lexists(self.root / path)
 
     def has_any(self, suffix: str) -> bool:
-        return any(self._ending_in(suffix))
+        return any(map(self._is_there, self._ending_in(suffix)))
 
     def has_folder(self, folder: str) -> bool:
         """With a source file in it, or below it."""
         first, end = (bisect_left(self._listed, f"{folder}{after}") for after in "/0")
-        return not folder or any(os.path.lexists(self.root / path) for path in self._listed[first:end])
+        return not folder or any(map(self._is_there, self._listed[first:end]))
 
     @cached_property
     def paths(self) -> list[str]:
@@ -214,5 +218,7 @@ class ProjectTree:
 
     def folders_with(self, *names: str) -> list[str]:
         """Outer ones first."""
-        found = ((name, path.rpartition("/")) for name in names for path in self._ending_in(name))
-        return sorted({folder for name, (folder, _, last) in found if last == name})
+        for name in set(names) - self._named.keys():
+            self._named[name] = [path for path in self._ending_in(name) if posixpath.basename(path) == name]
+        found = (path for name in names for path in self._named[name] if self._is_there(path))
+        return sorted(set(map(posixpath.dirname, found)))

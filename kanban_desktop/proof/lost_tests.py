@@ -70,7 +70,10 @@ def _is_hollowed(old: case_source.Body, new: case_source.Body) -> bool:
     return after < before and (not after or lost_its_assertions)
 
 
-def _was_emptied(old: set[case_source.Body], new: set[case_source.Body]) -> bool:
+def _was_emptied(test: CaseResult, old_text: str, new_text: str) -> bool:
+    if old_text == new_text:
+        return False
+    old, new = case_source.of_test(test, old_text), case_source.of_test(test, new_text)
     return any(_is_hollowed(before, after) for before in old - new for after in new - old)
 
 
@@ -157,8 +160,7 @@ def between(base: CheckRun, run: CheckRun, old_text: Reader, new_text: Reader) -
     for family, tests in before.items():
         if family in after:
             yield from _rows_lost(tests, after[family])
-            old, new = (case_source.of_test(tests[0], text(tests[0].file)) for text in (old_text, new_text))
-            if _was_emptied(old, new):
+            if _was_emptied(tests[0], old_text(tests[0].file), new_text(tests[0].file)):
                 yield LostTest(name=family, loss=LossKind.EMPTIED)
     # A file that does not load here is a failure, which is said elsewhere.
     unloaded = {test.file for test in run.results if test.is_load_error}

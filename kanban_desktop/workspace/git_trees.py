@@ -128,7 +128,7 @@ def with_files(repository: Repository, tree: str, files: Mapping[str, TreeEntry 
     return known if is_there else _with_files(*question)
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=32)
 def _entries_at(top: Path, tree: str, paths: tuple[str, ...]) -> dict[str, TreeEntry]:
     lines = (line.partition("\t") for line in _listing(top, tree, paths))
     return {path: TreeEntry(*facts.split()[::2]) for facts, _, path in lines if path in paths}

@@ -115,9 +115,12 @@ class Repository:
         """`path` is from the top."""
         return any(path.startswith(f"{board}/") for board in self.board_folders)
 
-    @cached_property
+    @property
     def empty_tree(self) -> str:
-        return git(self.top, "mktree")
+        known = self._cache
+        if "empty tree" not in known:
+            known["empty tree"] = git(self.top, "mktree")
+        return known["empty tree"]
 
     @cached_property
     def identity(self) -> dict[str, str]:
