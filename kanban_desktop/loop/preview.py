@@ -14,8 +14,8 @@ from kanban_desktop.loop.planner import PlannedStep, RunScope, StepAction, plan
 from kanban_desktop.loop.routing_state import RoutingState
 from kanban_desktop.loop.run_estimate import RunEstimate, estimate
 from kanban_desktop.loop.run_options import RunOptions
+from kanban_desktop.loop.run_planning import cards_at_once, gives_branches
 from kanban_desktop.loop.run_selection import RunSelection
-from kanban_desktop.loop.runner import cards_at_once, gives_branches
 from kanban_desktop.loop.status import UpcomingStep
 from kanban_desktop.model import stacks, work_state
 from kanban_desktop.model.agent_names import CHAT
@@ -248,7 +248,7 @@ async def preview(
         paid,
         availability.kind_for_commands(settings),
         await asyncio.to_thread(board.call, stage_times.stage_times),
-        await asyncio.to_thread(cards_at_once, board, options, settings),
+        cards_at_once(options, settings, has_branches=has_branches),
         () if cards else _from_backlog(snapshot, taken),
         stalled,
     )

@@ -3,14 +3,12 @@
 import asyncio
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from typing import assert_never
 
 from kanban_desktop.agents import transcript
 from kanban_desktop.agents.discovery import Agent
 from kanban_desktop.delivery import branching, lost_landings, stale_results
-from kanban_desktop.delivery.card_workspace import uses_worktrees
 from kanban_desktop.loop import (
     board_in_git,
     card_upkeep,
@@ -33,24 +31,25 @@ from kanban_desktop.loop.job_pool import (
     QueueDrained,
 )
 from kanban_desktop.loop.landing_driver import LandingDriver
-from kanban_desktop.loop.planner import PlannedStep, plan
+from kanban_desktop.loop.planner import PlannedStep
 from kanban_desktop.loop.recovery import LoopLock, is_running
 from kanban_desktop.loop.run_context import RunContext
 from kanban_desktop.loop.run_limits import EndOfRun
 from kanban_desktop.loop.run_options import RunOptions
+from kanban_desktop.loop.run_planning import RunPlanning
 from kanban_desktop.loop.run_selection import WHOLE_BOARD, RunSelection
-from kanban_desktop.loop.status import FinishedJob, RunEnding, RunPhase, RunStatus, UpcomingStep
+from kanban_desktop.loop.status import FinishedJob, RunEnding, RunPhase, RunStatus
 from kanban_desktop.loop.stop_reason import BY_FAULT, ON_REQUEST, StopReason
 from kanban_desktop.loop.turn_supervisor import TurnSupervisor
 from kanban_desktop.model.agent_names import CHAT
 from kanban_desktop.model.clock import now_ms
 from kanban_desktop.model.errors import BoardError, PutBackError, UnreachableError
-from kanban_desktop.model.message import Message, joined
+from kanban_desktop.model.message import Message
 from kanban_desktop.model.vocabulary import (
     Outcome,
     Stage,
 )
-from kanban_desktop.ops import lost_claims, recurring
+from kanban_desktop.ops import recurring
 from kanban_desktop.ops.board import Board
 from kanban_desktop.remote import connections
 from kanban_desktop.settings import declared, files
@@ -61,19 +60,6 @@ _STALE_WAIT_S = 0.2
 # Timers stand still while the machine sleeps, so a wait looks at the wall clock this often.
 _LOOK_AT_CLOCK_S = 10
 RECURRING_EVERY_S = 60.0
-
-
-def gives_branches(board: Board, options: RunOptions, settings: files.Settings) -> bool:
-    """Otherwise a new card is worked in the project's folder, which has no other card's unlanded work."""
-    return options.choice != CHAT and uses_worktrees(board.folder.project, settings)
-
-
-def cards_at_once(board: Board, options: RunOptions, settings: files.Settings) -> int:
-    """Agents that share a folder would get in each other's way, and a person has one chat."""
-    wanted = options.parallel or settings.get(declared.PARALLEL)
-    if wanted > 1 and gives_branches(board, options, settings):
-        return wanted
-    return 1
 
 
 class Runner:
@@ -91,11 +77,10 @@ class Runner:
         self.agents = agents
         self.context = run = RunContext(board, options, agents, settings, on_status, clock)
         self._board, self._tracker, self._jobs = run.board, run.tracker, run.jobs
-        self._dispatcher = Dispatcher(run)
+        self._planning, self._dispatcher = RunPlanning(run), Dispatcher(run)
         self._landing = LandingDriver(run.board, partial(run.jobs.show, LANDING_JOB), self._record_landing)
         # Not even a refusal could be written, so the queue would be tried for ever.
         self._has_landing_failed = False
-        self._at_once = 1
         self._put_back = asyncio.Event()
 
     @property
@@ -253,7 +238,7 @@ class Runner:
             tracker.changed.clear()
             try:
                 await self._collect_jobs()
-                if not self._is_board_away and await self._take_one(await self._plan()):
+                if not self._is_board_away and await self._take_one(await self._planning.next_steps()):
                     continue
             except UnreachableError:
                 continue
@@ -350,50 +335,6 @@ class Runner:
         self._tracker.update(self._tracker.state.after_stale_step(card_id, str(error)))
         await asyncio.sleep(_STALE_WAIT_S)
 
-    def _end_if_a_limit_is_unread(self, settings: files.Settings) -> None:
-        """Someone has tried to set one in mid-run, and there is no earlier value to keep to."""
-        budget = self.context.budget
-        in_force = {declared.MAX_DISPATCHES.key: budget.limit, declared.MAX_COST.key: budget.max_cost}
-        if not all(in_force[limit.key] for limit in settings.unread_limits()):
-            end = EndOfRun(RunEnding.FAILED, joined("\n", settings.problems))
-            self._tracker.update(self._tracker.state.ending_with(end))
-
-    async def _plan(self) -> list[PlannedStep]:
-        run, routing = self.context, self.context.routing
-        # A file that is broken in mid-run must not put the night on default models, or lift its budget.
-        settings = (await asyncio.to_thread(files.load, self._board.folder.settings)).or_as_in(run.settings)
-        routing.use(settings)
-        run.budget.limit, run.budget.max_cost = run.options.budget(settings), run.options.cost_cap(settings)
-        self._end_if_a_limit_is_unread(settings)
-        self._at_once = await asyncio.to_thread(cards_at_once, self._board, run.options, settings)
-        if any(lease.stage == Stage.CLAIM for lease in self._board.snapshot().leases.values()):
-            await asyncio.to_thread(self._board.call, lost_claims.sweep)
-        snapshot, scope = self._board.snapshot(), self._tracker.state.scope
-        full_scope = replace(
-            scope,
-            retry=routing.retrying,
-            verify=settings.get(declared.VERIFY_CARDS),
-            carries=settings.get(declared.PUSH),
-            may_stack=settings.get(declared.STACK)
-            and await asyncio.to_thread(gives_branches, self._board, run.options, settings),
-        )
-        planned, busy = await asyncio.to_thread(plan, snapshot, full_scope), self._jobs.cards
-        steps = [step for step in planned if step.card.id not in busy]
-        # A retry that cannot be made is dropped: its card was moved, or taken by a person.
-        for card_id in routing.retrying - busy - {step.card.id for step in steps if not step.waits}:
-            routing.forget(card_id)
-        self._tracker.publish(
-            upcoming=tuple(
-                UpcomingStep(s.card.id, s.card.title, s.words, s.waits, s.waits_for_base) for s in steps
-            ),
-            retrying=routing.retrying,
-            budget=run.budget.limit,
-            max_cost=run.budget.max_cost,
-        )
-        if snapshot.problem:
-            raise EndOfRun(RunEnding.FAILED, snapshot.problem)
-        return steps if scope is self._tracker.state.scope else await self._plan()
-
     async def _take_one(self, steps: list[PlannedStep]) -> bool:
         """Whether a step was taken, or the board is to be planned again."""
         is_stopping = self.status.phase is RunPhase.STOPPING
@@ -401,7 +342,7 @@ class Runner:
             self._start_landing()
             if await self._end_a_wait(steps):
                 return True
-        has_room = len(self._jobs.cards) < self._at_once
+        has_room = len(self._jobs.cards) < self._planning.at_once
         for step in (step for step in steps if not step.waits):
             try:
                 if not step.tidies:
@@ -422,7 +363,9 @@ class Runner:
 
     def _waits_for_landing(self, step: PlannedStep) -> bool:
         """One at a time, a card starts from the last one's work, so it has nothing to merge or recheck."""
-        return self._at_once == 1 and step.action == Stage.IMPLEMENTATION and LANDING_JOB in self._jobs
+        return (
+            self._planning.at_once == 1 and step.action == Stage.IMPLEMENTATION and LANDING_JOB in self._jobs
+        )
 
     async def _end_a_wait(self, steps: list[PlannedStep]) -> bool:
         for card in (step.card for step in steps if step.waits_for_base):

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
@@ -27,6 +27,9 @@ from kanban_desktop.ui.parts.dialogs import finished
 from kanban_desktop.ui.parts.notices import Offer
 from kanban_desktop.ui.ports import ShowCard
 from kanban_desktop.ui.session import BoardSession
+
+# Between two agents the status changes several times, and drawing each would delay the next agent.
+_REDRAW_AFTER_MS = 120
 
 
 class LoopControl(QObject):
@@ -56,6 +59,9 @@ class LoopControl(QObject):
         self.started_here = False
         self._starts_under_way = 0
         self._last_prompt = ""
+        self._told: tuple[RunPhase, bool, bool] | None = None
+        self._soon = QTimer(self, singleShot=True, interval=_REDRAW_AFTER_MS)
+        self._soon.timeout.connect(self.changed)
         questions.setup_changed.connect(self.setup_changed)
         runtime.subscribe(self._handle)
 
@@ -228,7 +234,13 @@ class LoopControl(QObject):
         # Nobody at this window asked for another process's prompt, so that leaves the clipboard alone.
         if self.is_own and self._last_prompt not in ("", before):
             self.copy_prompt()
-        self.changed.emit()
+        told, self._told = self._told, (self.phase, self.has_whole_board, self.status is None)
+        # What decides the buttons shows at once.
+        if told != self._told or not self.is_running:
+            self._soon.stop()
+            self.changed.emit()
+        elif not self._soon.isActive():
+            self._soon.start()
 
     def _prompt(self) -> str:
         return "".join(job.prompt for job in self.status.working) if self.status else ""
