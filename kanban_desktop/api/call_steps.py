@@ -21,7 +21,7 @@ from kanban_desktop.ops.queries import CardDetail, CardListing
 
 Json = dict[str, Any]
 # Gives the JSON in pieces. No work is done unless it is called.
-RecordsText = Callable[[], Iterator[str]]
+RecordsText = Callable[[], Iterator[bytes]]
 
 
 class CallContext(NamedTuple):
@@ -87,7 +87,7 @@ def usual_reply(call: CallContext, result: Any) -> CallResult:
     if isinstance(result, CardListing):
         if call.wants_records:
             return CallResult(task_json.listing(result, call.project), result)
-        return CallResult(lambda: task_json.listing_text(result, call.project), result)
+        return CallResult(lambda: task_json.listing_bytes(result, call.project), result)
     return CallResult(result, result)
 
 

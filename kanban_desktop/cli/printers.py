@@ -6,7 +6,7 @@ from argparse import Namespace
 from functools import cache
 
 from kanban_desktop.api.call_steps import CallResult, RecordsText
-from kanban_desktop.cli.output import emit, warn
+from kanban_desktop.cli.output import emit, print_utf8, warn
 from kanban_desktop.model import activity, pull_request
 from kanban_desktop.model.card import Summary, labelled_values, short_id
 from kanban_desktop.model.errors import UsageError
@@ -130,8 +130,7 @@ def print_listing(options: Namespace, reply: CallResult) -> None:
     found: CardListing = reply.result
     if options.json:
         text: RecordsText = reply.data
-        sys.stdout.writelines(text())
-        print()
+        print_utf8(text())
     elif not found.cards:
         warn("No card fits.")
     elif sys.stdout.isatty() and not _is_plain(options):

@@ -54,7 +54,12 @@ _FOR_THE_LOOP = (
     CardState.STOPPED,
     CardState.UNTRIAGED,
 )
-_DONE = CardStatusLine(CardState.DONE)
+# Most cards of a large board have one of these.
+_DONE, _IDLE = CardStatusLine(CardState.DONE), CardStatusLine(CardState.IDLE)
+_YOURS = CardStatusLine(CardState.YOURS, Message("For a person"))
+_QUEUED = CardStatusLine(CardState.QUEUED, Message("Waits for the loop"))
+_UNDEFINED = CardStatusLine(CardState.UNDEFINED, Message("Needs definition"))
+_UNTRIAGED = CardStatusLine(CardState.UNTRIAGED, Message("Needs triage"))
 _LOSSES = {
     TicketLoss.GONE: (Message("Its ticket is gone"), Message("Its ticket was deleted or archived.")),
     TicketLoss.REASSIGNED: (
@@ -235,15 +240,11 @@ def _waiting(board: Snapshot, card: Summary, role: Role) -> CardStatusLine:
             Message("Whoever takes it next goes on from there."),
         )
     if card.for_human:
-        return (
-            CardStatusLine(CardState.IDLE)
-            if role == Role.BACKLOG
-            else CardStatusLine(CardState.YOURS, Message("For a person"))
-        )
+        return _IDLE if role == Role.BACKLOG else _YOURS
     if role == Role.VERIFY:
-        return CardStatusLine(CardState.QUEUED, Message("Waits for the loop"))
+        return _QUEUED
     if not card.defined:
-        return CardStatusLine(CardState.UNDEFINED, Message("Needs definition"))
+        return _UNDEFINED
     if card.stopped:
         return CardStatusLine(
             CardState.STOPPED,
@@ -251,11 +252,7 @@ def _waiting(board: Snapshot, card: Summary, role: Role) -> CardStatusLine:
             Tone.QUIET,
             Message("{stopped} The next run picks it up.", stopped=card.stopped),
         )
-    return (
-        CardStatusLine(CardState.QUEUED, Message("Waits for the loop"))
-        if card.for_ai
-        else CardStatusLine(CardState.UNTRIAGED, Message("Needs triage"))
-    )
+    return _QUEUED if card.for_ai else _UNTRIAGED
 
 
 def status_line_of(board: Snapshot, card: Summary) -> CardStatusLine:
@@ -276,7 +273,7 @@ def status_line_of(board: Snapshot, card: Summary) -> CardStatusLine:
         return CardStatusLine(CardState.CANCELLED, Message("Cancelled"), Tone.QUIET, card.cancelled)
     role = (column := board.columns.showing(card.column)).acts_as
     if role == Role.CUSTOM and board.columns.is_at_rest(column):
-        return CardStatusLine(CardState.IDLE)
+        return _IDLE
     stop = Stop.of(card)
     if stop and stop.kind is StopKind.NOT_LANDED:
         return CardStatusLine(CardState.UNLANDED, NOT_LANDED, Tone.BAD, stop.reason)

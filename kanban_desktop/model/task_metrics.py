@@ -46,6 +46,6 @@ def as_text(card: Card, facts: JournalFacts) -> str:
     return json.dumps(of(card, facts), ensure_ascii=False).encode("utf-8", "replace").decode()
 
 
-def as_unfinished(text: str) -> str:
+def as_unfinished(metrics: bytes) -> bytes:
     """What `as_text` gave, with null for its last value."""
-    return f"{text[: text.rindex(' ')]} null}}"
+    return metrics[: metrics.rindex(b" ")] + b" null}"

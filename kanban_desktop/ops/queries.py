@@ -56,8 +56,8 @@ class CardListing(NamedTuple):
     cards: Sequence[Summary]
     # Before the limit.
     total: int
-    # Of some of the cards, by file, as `task_metrics.as_text` gives them. A list for a person needs none.
-    metrics: Callable[[Sequence[Summary]], dict[str, str]]
+    # Of some of the cards, as `Store.metrics` gives them. A list for a person needs none.
+    metrics: Callable[[Sequence[Summary]], dict[str, bytes]]
 
 
 @reads("task.get", "task show")

@@ -1,8 +1,8 @@
 """A card as the task record that programs read. These keys are public."""
 
 import json
-import os
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 from kanban_desktop.model import task_keys, task_metrics
@@ -17,7 +17,7 @@ from kanban_desktop.model.vocabulary import Status
 from kanban_desktop.model.work_state import Block
 from kanban_desktop.ops.queries import CardDetail, CardListing
 from kanban_desktop.settings.user_folders import user_settings_file
-from kanban_desktop.store import journal
+from kanban_desktop.store import disk, journal
 from kanban_desktop.store.folder import BoardFolder
 
 _CLOSED = (Status.DONE, Status.CANCELLED)
@@ -45,8 +45,16 @@ def _task(card: Summary, columns: Columns, lease: Lease | None, project: str) ->
     }
 
 
+def _may_name_project(settings_file: Path) -> bool:
+    try:
+        return b"project" in disk.read_beginning(settings_file)
+    except OSError:
+        return False
+
+
 def project_name(folder: BoardFolder) -> str:
-    if not any(map(os.path.exists, (folder.settings, user_settings_file()))):
+    # Few set a name, and loading the settings adds a tenth to a command's time.
+    if not any(map(_may_name_project, (folder.settings, user_settings_file()))):
         return folder.project.name
     from kanban_desktop.settings import declared, files
 
@@ -62,7 +70,7 @@ def _with(task: dict[str, Any], metrics: dict[str, Any]) -> dict[str, Any]:
     return task | metrics | ({} if task["status"] in _CLOSED else {"finished_at": None})
 
 
-def _batches(found: CardListing, project: str) -> Iterator[list[tuple[dict[str, Any], str]]]:
+def _batches(found: CardListing, project: str) -> Iterator[list[tuple[dict[str, Any], bytes]]]:
     """Each card's first keys, and its metrics as JSON."""
     columns, leases = found.board.columns, found.board.leases
     for start in range(0, len(found.cards), _CARDS_AT_ONCE):
@@ -74,16 +82,17 @@ def listing(found: CardListing, project: str) -> list[dict[str, Any]]:
     return [_with(task, json.loads(metrics)) for batch in _batches(found, project) for task, metrics in batch]
 
 
-def listing_text(found: CardListing, project: str) -> Iterator[str]:
-    """The JSON of `listing`, in pieces. Decoding the metrics and encoding them again is slow."""
+def listing_bytes(found: CardListing, project: str) -> Iterator[bytes]:
+    """The JSON of `listing`, in pieces of UTF-8. Decoding the metrics and encoding them again is slow."""
     encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
     for place, batch in enumerate(_batches(found, project)):
-        parts: list[str] = []
+        parts: list[bytes] = []
         for task, metrics in batch:
             rest = metrics[1:] if task["status"] in _CLOSED else task_metrics.as_unfinished(metrics)[1:]
-            parts += ", " if place or parts else "[", encode(task)[:-1], ", ", rest
-        yield "".join(parts)
-    yield "]" if found.cards else "[]"
+            first = encode(task)[:-1].encode("utf-8", "replace")
+            parts += b", " if place or parts else b"[", first, b", ", rest
+        yield b"".join(parts)
+    yield b"]" if found.cards else b"[]"
 
 
 def event_record(event: Event, columns: Columns) -> dict[str, Any]:

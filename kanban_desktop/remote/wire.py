@@ -166,7 +166,7 @@ def _reduced(result: object) -> object:
     needed = (board.needed(name) for card in result.cards for name in card.depends_on)
     faulty = (card for card in board.files.values() if card.broken or len(board.carriers[card.id]) > 1)
     texts = result.metrics(result.cards)
-    metrics = {card.file: texts[card.file] for card in result.cards}
+    metrics = {card.file: texts[card.file].decode() for card in result.cards}
     family = {
         one.file: one for card in result.cards for one in (*board.ancestors(card), *board.children(card))
     }
@@ -188,7 +188,12 @@ def result_of(operation: Operation[..., Any], value: Any) -> Any:
         return found
     board = Snapshot(found.columns, leases=found.leases).with_cards({one.file: one for one in found.files})
     cards = [board.files[file] for file in found.metrics]
-    return CardListing(board, cards, found.total, lambda _cards: found.metrics)
+    return CardListing(
+        board,
+        cards,
+        found.total,
+        lambda some: {card.file: found.metrics[card.file].encode() for card in some},
+    )
 
 
 def state_of(value: Any) -> BoardState:

@@ -22,8 +22,8 @@ _EDITORS = ("Code", "Code - Insiders", "Code - OSS", "VSCodium", "Cursor", "Wind
 _MAX_BYTES = 1024 * 1024
 # Every card command reads these files, and json5 takes 30 ms over one of 5 KB.
 _STRING = r'("(?:[^"\\\n]|\\.)*+"?)'
-_COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)")
-_TRAILING_COMMA = re.compile(rf"{_STRING}|,(?=\s*+[\]}}])")
+_COMMENT = rf"{_STRING}|//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"
+_TRAILING_COMMA = rf"{_STRING}|,(?=\s*+[\]}}])"
 # Windows drops a name's final dots and spaces, and has a short name for each.
 _GIT = re.compile(r"(\.git|git~\d+)[. ]*", re.IGNORECASE)
 
@@ -65,8 +65,8 @@ def _content(path: Path) -> bytes:
 
 def _parsed(content: bytes) -> Any:
     """VS Code's JSON has comments and trailing commas."""
-    text = _COMMENT.sub(lambda found: found[1] or " ", content.decode("utf-8-sig", "replace"))
-    text = _TRAILING_COMMA.sub(lambda found: found[1] or "", text)
+    text = re.sub(_COMMENT, lambda found: found[1] or " ", content.decode("utf-8-sig", "replace"))
+    text = re.sub(_TRAILING_COMMA, lambda found: found[1] or "", text)
     return json.loads(text, strict=False) if text.strip() else {}
 
 

@@ -101,7 +101,7 @@ def _summary(stored: list[Any]) -> Summary:
             values[place] = _SPECS[place].member(values[place])
     if templates:
         message.with_located_templates(values, templates)
-    return Summary._make(values)
+    return tuple.__new__(Summary, values)
 
 
 def _keys(card: Summary) -> tuple[str, str, str, float, str | None, int]:
@@ -261,10 +261,11 @@ class Index:
         [(files,)] = self._rows(query, *map(str.encode, words))
         return set(files.split("/")) if files else set()
 
-    def metrics(self, files: Sequence[str]) -> dict[str, str]:
-        """As JSON, for those of the files that have them."""
-        query = "SELECT file, metrics FROM histories WHERE file IN (SELECT value FROM json_each(?))"
-        return {file: text for file, text in self._rows(query, json.dumps(files)) if text}
+    def metrics(self, files: Sequence[str]) -> dict[str, bytes]:
+        """As JSON in UTF-8, for those of the files that have them."""
+        wanted = "file IN (SELECT value FROM json_each(?)) AND metrics != ''"
+        query = f"SELECT file, CAST(metrics AS BLOB) FROM histories WHERE {wanted}"
+        return dict(self._rows(query, json.dumps(files)))
 
     def histories(self) -> dict[str, str | None]:
         """By file, as in `IndexRow`."""

@@ -136,8 +136,8 @@ class Store:
         board = Snapshot(self.columns(), leases=leases.read_all(self.folder))
         return board.with_cards({card.file: card for card in self.index.all()})
 
-    def metrics(self, cards: Sequence[Summary]) -> dict[str, str]:
-        """By file, as `task_metrics.as_text` gives them."""
+    def metrics(self, cards: Sequence[Summary]) -> dict[str, bytes]:
+        """By file, as `task_metrics.as_text` gives them, in UTF-8."""
         found = self.index.metrics([card.file for card in cards])
         if missing := {card.file: card for card in cards if card.file not in found}:
             from kanban_desktop.store.index_rows import metrics_without_file
@@ -145,7 +145,8 @@ class Store:
             scan.reread(self.folder, self.index, missing)
             found |= self.index.metrics(list(missing))
             # One may have gone or broken since it was listed.
-            found |= {file: metrics_without_file(card) for file, card in missing.items() if file not in found}
+            for file in missing.keys() - found.keys():
+                found[file] = metrics_without_file(missing[file]).encode()
         return found
 
     def trails(self) -> "dict[str, StateHistory]":

@@ -211,9 +211,11 @@ def test_the_printed_list_is_the_json_of_the_records(board):
     board.call(transitions.cancel, add(board, blocked_by=[first]), "Not wanted")
     found = board.call(queries.list_cards, closed=True)
     records = task_json.listing(found, "shop")
-    assert "".join(task_json.listing_text(found, "shop")) == json.dumps(records, ensure_ascii=False)
+    assert b"".join(task_json.listing_bytes(found, "shop")).decode() == json.dumps(
+        records, ensure_ascii=False
+    )
     assert [bool(one["finished_at"]) for one in records] == [one["status"] == "cancelled" for one in records]
-    assert "".join(task_json.listing_text(found._replace(cards=[]), "shop")) == "[]"
+    assert b"".join(task_json.listing_bytes(found._replace(cards=[]), "shop")) == b"[]"
     for record in records:
         assert record.items() <= task_json.detail(board.call(queries.show, record["id"]), "shop").items()
 
