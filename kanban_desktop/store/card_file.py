@@ -1,7 +1,7 @@
 """A card to and from the text of its file. Reads widely, writes narrowly."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -69,14 +69,21 @@ _ORDER = (
 
 class ParsedCard(NamedTuple):
     card: Card
-    # Our own fields that MWNN Kanban may have stripped: the file has neither them nor the marker.
-    unsure: tuple[str, ...]
+    # The fields that the file has. None if it has the marker too, and so has lost none.
+    stated: Collection[str] | None
     # Text above the first heading.
     preamble: str
 
+    def _unsure(self) -> list[str]:
+        """Our own fields that MWNN Kanban may have stripped."""
+        if self.stated is None:
+            return []
+        per_cli = (name for name in _PER_CLI if not _only_ours(getattr(self.card, name)))
+        return [*(name for name in OWN_FIELDS if name not in self.stated), *per_cli]
+
     def completed(self, known: Card) -> Card:
         """With the journal's values for what MWNN Kanban has stripped, which is not the same as cleared."""
-        found = {name: getattr(known, name) for name in self.unsure}
+        found = {name: getattr(known, name) for name in self._unsure()}
         for name in _PER_CLI.keys() & found.keys():
             found[name] = tuple(sorted([*getattr(self.card, name), *_only_ours(found[name])]))
         is_same = all(getattr(self.card, name) == value for name, value in found.items())
@@ -131,13 +138,9 @@ def parse(source: str, file: str, *, by_hand: bool = False) -> ParsedCard:
         )
     if not found.get("title"):
         raise UnreadableError(Message("its header has no `title`"))
-    unsure = []
-    if MARKER not in typed:
-        unsure = [name for name in OWN_FIELDS if name not in found]
-        unsure += [name for name in _PER_CLI if name not in found or not _only_ours(found[name])]
     found.update(body.sections(content))
     preamble = found.pop("preamble", "")
-    return ParsedCard(Card(**found), tuple(unsure), preamble)
+    return ParsedCard(Card(**found), None if MARKER in typed else found.keys(), preamble)
 
 
 def _header_values(old: Card, new: Card, marked: bool) -> dict[str, str | None]:

@@ -17,13 +17,18 @@ MAX_FILE_BYTES = 2 * 1024 * 1024
 
 def read_text(path: Path | str, most_bytes: int = MAX_FILE_BYTES) -> str:
     """Raises FileNotFoundError, or UnreadableError with the cause."""
+    return read_stamped(path, most_bytes)[0]
+
+
+def read_stamped(path: Path | str, most_bytes: int = MAX_FILE_BYTES) -> tuple[str, str]:
+    """As `read_text`, with the stamp from before the read: a change in between then shows as a stale one."""
     try:
         status = os.lstat(path)
         if not stat.S_ISREG(status.st_mode):
             raise UnreadableError(Message("it is a link or a folder, not a plain file"))
         if status.st_size > most_bytes:
             raise UnreadableError(Message("it is over the limit of {count} MB", count=most_bytes // 1024**2))
-        return held_files.read_bytes(path).decode("utf-8")
+        return held_files.read_bytes(path).decode("utf-8"), _stamp(status)
     except UnicodeDecodeError as error:
         raise UnreadableError(Message("it is not UTF-8 text; save it again as UTF-8")) from error
     except FileNotFoundError:
@@ -133,13 +138,16 @@ def size_of(path: Path | str) -> int:
         return 0
 
 
+def _stamp(status: os.stat_result) -> str:
+    return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size} {status.st_ino}"
+
+
 def stamp_of(path: Path | str) -> str:
     """Changes when the file does."""
     try:
-        status = os.lstat(path)
+        return _stamp(os.lstat(path))
     except FileNotFoundError:
         return ""
-    return f"{status.st_mtime_ns} {status.st_ctime_ns} {status.st_size} {status.st_ino}"
 
 
 def append_text(path: Path, text: str) -> None:

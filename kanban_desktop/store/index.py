@@ -101,7 +101,7 @@ def _summary(stored: list[Any]) -> Summary:
             values[place] = _SPECS[place].member(values[place])
     if templates:
         message.with_located_templates(values, templates)
-    return tuple.__new__(Summary, values)
+    return Summary._make(values)
 
 
 def _keys(card: Summary) -> tuple[str, str, str, float, str | None, int]:

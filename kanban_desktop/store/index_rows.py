@@ -13,6 +13,8 @@ from kanban_desktop.store.index import Index, IndexRow
 from kanban_desktop.store.stored_card import StoredCard
 
 _ASCII = bytes(range(128))
+# In place of a stamp.
+_ALWAYS_STALE = "broken"
 
 
 def _folded(text: str) -> bytes:
@@ -34,14 +36,14 @@ def metrics_without_file(card: Summary) -> str:
 
 
 def row_of(folder: BoardFolder, index: Index, file: str, wanted: scan.Wanted) -> IndexRow | None:
-    # Taken before the read: a change in between then shows as a stale stamp.
-    stamp = disk.stamp_of(folder.card_path(file))
     try:
-        found = stored_card.load(folder, file, None if wanted is scan.Wanted.WHOLE_JOURNAL else index)
+        source, stamp = disk.read_stamped(folder.card_path(file))
+        digests = None if wanted is scan.Wanted.WHOLE_JOURNAL else index
+        found = stored_card.interpret(folder, file, source, digests)
     except FileNotFoundError:
         return None
     except UnreadableError as error:
-        return IndexRow(stored_card.broken(folder, file, error), f"{stamp} broken", _folded(file))
+        return IndexRow(stored_card.broken(folder, file, error), _ALWAYS_STALE, _folded(file))
     card, digest = found.card, found.digest
     # A linked card shows its ticket's key in place of its id.
     names = card.id, card.link.partition(":")[2]
@@ -51,7 +53,7 @@ def row_of(folder: BoardFolder, index: Index, file: str, wanted: scan.Wanted) ->
     is_hurried = wanted in (scan.Wanted.QUICKLY, scan.Wanted.TO_SHOW)
     metrics = "" if is_hurried else task_metrics.as_text(card, digest.facts)
     if not digest.known:
-        source = "" if wanted is scan.Wanted.TO_SHOW and not digest.size else found.source
-        return IndexRow(found.summary, f"{stamp} {digest.size}", words, source, metrics)
+        kept = "" if wanted is scan.Wanted.TO_SHOW and not digest.size else source
+        return IndexRow(found.summary, f"{stamp} {digest.size}", words, kept, metrics)
     history = _history(found, digest.known, stamp) if found.read_history else None
     return IndexRow(found.summary, f"{stamp} {digest.size}", words, "", metrics, history)

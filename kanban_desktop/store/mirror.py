@@ -21,7 +21,7 @@ from kanban_desktop.store.watcher import Watcher
 
 # The system drops events in a flood, such as a branch switch. Past this many, look at everything.
 _FLOOD = 200
-_PROGRESS_EVERY_S = 0.25
+_PROGRESS_EVERY_S, _CARDS_EVERY_S = 0.25, 1.0
 _ASK_GIT_EVERY_S = 1.0
 Read = Callable[[BoardFolder, Index, Iterable[str]], dict[str, Summary | None]]
 log = logging.getLogger(__name__)
@@ -141,7 +141,7 @@ class Mirror:
         if version != shown:
             self._show_index()
         found: dict[str, Summary | None] = {}
-        ours, shown_at = self.snapshot.files, 0.0
+        ours, shown_at, sorted_at = self.snapshot.files, 0.0, 0.0
 
         def show(cards: dict[str, Summary | None], loading: tuple[int, int] | None) -> None:
             with self._guard:
@@ -157,8 +157,10 @@ class Mirror:
             found |= batch.found
             if batch.done < batch.total and monotonic() > shown_at + _PROGRESS_EVERY_S:
                 # Showing cards sorts them all, so that waits until there are four times as many.
-                show(found if 4 * len(found) >= 3 * batch.done else {}, (batch.done, batch.total))
+                is_due = 4 * len(found) >= 3 * batch.done and monotonic() > sorted_at + _CARDS_EVERY_S
+                show(found if is_due else {}, (batch.done, batch.total))
                 shown_at = monotonic()
+                sorted_at = shown_at if is_due else sorted_at
         # The scan skips what another process has indexed meanwhile.
         if self._store.index.version() != version:
             found.clear()
