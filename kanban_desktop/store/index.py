@@ -36,6 +36,7 @@ CREATE INDEX IF NOT EXISTS cards_by_lane ON cards (lane, position, id);
 CREATE INDEX IF NOT EXISTS cards_by_move ON cards (lane, moved_at);
 CREATE INDEX IF NOT EXISTS cards_by_parent ON cards (parent) WHERE parent IS NOT NULL;
 CREATE TABLE IF NOT EXISTS words (file TEXT PRIMARY KEY, text BLOB);
+CREATE INDEX IF NOT EXISTS words_to_come ON words (file) WHERE text IS NULL;
 CREATE TABLE IF NOT EXISTS histories (file TEXT PRIMARY KEY, metrics TEXT, history TEXT);
 CREATE TABLE IF NOT EXISTS first_seen (file TEXT PRIMARY KEY, source TEXT);
 CREATE TABLE IF NOT EXISTS digests (card TEXT PRIMARY KEY, stamp TEXT, digest TEXT);
@@ -59,8 +60,8 @@ FILE_NAME = f"index-{_READER_VERSION}-{zlib.crc32(repr(_SHAPE).encode()):08x}.sq
 class IndexRow(NamedTuple):
     summary: Summary
     stamp: str
-    # In folded case.
-    words: bytes = b""
+    # In folded case. None until `add_texts`.
+    words: bytes | None = None
     # The text of a card that has no journal yet, to tell later what was edited outside the app.
     source: str = ""
     # Both are JSON. A large scan leaves the metrics until a list asks for them.
@@ -193,7 +194,7 @@ class Index:
             for table in ("cards", "words", "histories", "first_seen") if gone else ():
                 db.executemany(f"DELETE FROM {table} WHERE file = ?", [(file,) for file in gone])
             if self._kept and (rows or gone):
-                self._kept.update(words, gone)
+                self._kept.update(((file, text or b"") for file, text in words), gone)
 
     def stamps(self) -> list[tuple[str, str, str]]:
         """Each card's file, id and stamp."""
@@ -247,7 +248,8 @@ class Index:
         if not self._kept or self._kept.version != version:
             self._kept = None
             if self._rows("SELECT count(*) FROM words")[0][0] <= _MOST_CARDS_KEPT:
-                self._kept = KeptTexts(self._rows("SELECT file, text FROM words"), version)
+                texts = self._rows("SELECT file, text FROM words WHERE text IS NOT NULL")
+                self._kept = KeptTexts(texts, version)
         return self._kept
 
     def search(self, words: Sequence[str], *, again: bool = False) -> set[str]:
@@ -286,14 +288,18 @@ class Index:
     def first_seen(self, file: str) -> str:
         return next((row[0] for row in self._rows("SELECT source FROM first_seen WHERE file = ?", file)), "")
 
-    def without_source(self) -> list[tuple[str, str]]:
-        """The file and the stamp of each card that has neither a journal nor a `first_seen`."""
-        lacks = "file NOT IN (SELECT file FROM first_seen)"
-        return self._rows(f"SELECT file, stamp FROM cards WHERE stamp LIKE '% 0' AND {lacks}")
+    def without_texts(self, after: str, limit: int) -> list[str]:
+        query = "SELECT file FROM words WHERE text IS NULL AND file > ? ORDER BY file LIMIT ?"
+        return [file for (file,) in self._rows(query, after, limit)]
 
-    def keep_sources(self, sources: Sequence[tuple[str, str]]) -> None:
+    def add_texts(self, rows: Sequence[IndexRow]) -> None:
+        """It replaces none that is there, and keeps no source of a file that has changed since its row."""
+        words = "UPDATE words SET text = ? WHERE file = ? AND text IS NULL"
+        sources = "INSERT OR IGNORE INTO first_seen SELECT file, ? FROM cards WHERE file = ? AND stamp = ?"
         with self._guard, self._db as db:
-            db.executemany("INSERT OR IGNORE INTO first_seen VALUES (?, ?)", sources)
+            db.executemany(words, [(row.words, row.summary.file) for row in rows])
+            db.executemany(sources, [(row.source, row.summary.file, row.stamp) for row in rows if row.source])
+            self._kept = None
 
     def fact(self, name: str) -> str:
         return next((row[0] for row in self._rows("SELECT value FROM facts WHERE name = ?", name)), "")

@@ -45,6 +45,8 @@ def row_of(folder: BoardFolder, index: Index, file: str, wanted: scan.Wanted) ->
     except UnreadableError as error:
         return IndexRow(stored_card.broken(folder, file, error), _ALWAYS_STALE, _folded(file))
     card, digest = found.card, found.digest
+    if wanted is scan.Wanted.TO_SHOW and not digest.size:
+        return IndexRow(found.summary, f"{stamp} 0")
     # A linked card shows its ticket's key in place of its id.
     names = card.id, card.link.partition(":")[2]
     texts = found.preamble, card.description, card.criteria, card.activity
@@ -53,7 +55,6 @@ def row_of(folder: BoardFolder, index: Index, file: str, wanted: scan.Wanted) ->
     is_hurried = wanted in (scan.Wanted.QUICKLY, scan.Wanted.TO_SHOW)
     metrics = "" if is_hurried else task_metrics.as_text(card, digest.facts)
     if not digest.known:
-        kept = "" if wanted is scan.Wanted.TO_SHOW and not digest.size else source
-        return IndexRow(found.summary, f"{stamp} {digest.size}", words, kept, metrics)
+        return IndexRow(found.summary, f"{stamp} {digest.size}", words, source, metrics)
     history = _history(found, digest.known, stamp) if found.read_history else None
     return IndexRow(found.summary, f"{stamp} {digest.size}", words, "", metrics, history)

@@ -166,7 +166,7 @@ class Mirror:
             found.clear()
             self._show_index()
         show(found, None)
-        for _ in scan.keep_sources(self._store.folder, self._store.index):
+        for _ in scan.add_texts(self._store.folder, self._store.index):
             if self._closing:
                 return
 

@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Set
-from contextlib import suppress
 from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
@@ -26,7 +25,7 @@ class Wanted(Enum):
     USUAL = auto()
     # Without the metrics, which the window never needs.
     QUICKLY = auto()
-    # Nor with the files' own text, for which `keep_sources` follows once the cards are on show.
+    # Nor with the texts of a card that has no journal. `add_texts` follows once the cards are on show.
     TO_SHOW = auto()
     # With the card's state history, and without trusting the journal's digest.
     WHOLE_JOURNAL = auto()
@@ -67,7 +66,7 @@ def _read_in_batches(
     size, limit = 0, _FIRST_BATCH
     for file in files:
         rows[file] = row = row_of(folder, index, file, wanted)
-        size += len(row.words) if row else 0
+        size += len(row.words or b"") if row else 0
         if len(rows) == limit or size > _BATCH_BYTES:
             yield _put(index, rows)
             rows, size, limit = {}, 0, min(2 * limit, _LARGEST_BATCH)
@@ -132,15 +131,13 @@ def refresh(folder: BoardFolder, index: Index, of_many: Wanted = Wanted.QUICKLY)
     index.remember("folder", before)
 
 
-def keep_sources(folder: BoardFolder, index: Index) -> Iterator[None]:
-    """Of the cards with no journal, in steps. One that has changed meanwhile is left to its next read."""
-    wanted = index.without_source()
-    for start in range(0, len(wanted), _FIRST_BATCH):
-        found = []
-        for file, stamp in wanted[start : start + _FIRST_BATCH]:
-            with suppress(FileNotFoundError, UnreadableError):
-                source = disk.read_text(path := folder.card_path(file))
-                if stamp == f"{disk.stamp_of(path)} 0":
-                    found.append((file, source))
-        index.keep_sources(found)
+def add_texts(folder: BoardFolder, index: Index) -> Iterator[None]:
+    """Those that `Wanted.TO_SHOW` left out, in steps. Several threads or processes may share the work."""
+    last = ""
+    while files := index.without_texts(last, _FIRST_BATCH):
+        from kanban_desktop.store.index_rows import row_of
+
+        rows = (row_of(folder, index, file, Wanted.QUICKLY) for file in files)
+        index.add_texts(list(filter(None, rows)))
+        last = files[-1]
         yield

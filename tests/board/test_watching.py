@@ -17,8 +17,10 @@ import psutil
 import pytest
 from watchdog.events import EventsLostEvent, FileSystemEventHandler
 
+from kanban_desktop.ops import queries
 from kanban_desktop.ops.board import LocalBoard
-from kanban_desktop.store import observers, watcher
+from kanban_desktop.store import observers, scan, watcher
+from kanban_desktop.store.store import Store
 from tests.doubles import make_board
 from tests.helpers import add, commit_all, edit_file, events, file_of, git, wait_for
 
@@ -192,3 +194,14 @@ def test_an_outside_edit_after_a_large_first_scan_is_told_from_the_card_as_it_wa
         edit_file(file_of(board, "card-gen-299"), f"title: {title}", "title: By hand")
         wait_for(lambda: board.snapshot().card("card-gen-299").title == "By hand")
         assert list(events(board, "card-gen-299")[-1].changes["title"]) == [title, "By hand"]
+
+
+def test_a_search_finds_every_card_though_the_window_closed_right_after_its_first_scan(tmp_path):
+    make_board.write_board(tmp_path, 300)
+    with closing(LocalBoard(tmp_path)) as board:
+        edit_file(board.folder.cards / "card-gen-299.md", "## Description\n", "## Description\nZeppelin\n")
+        with closing(Store(board.folder)) as store:
+            list(scan.refresh(store.folder, store.index, scan.Wanted.TO_SHOW))
+            assert not store.index.search(["zeppelin"]), "the texts were to come later"
+        assert [card.id for card in board.call(queries.search, "zeppelin").cards] == ["card-gen-299"]
+        assert board.call(queries.search, "card-gen", limit=0).total == 300
