@@ -43,7 +43,7 @@ class DiffRow(NamedTuple):
 
 def _unchanged(lines: range, shift: int, shown: Sequence[range], heading: str) -> Iterator[DiffRow]:
     """`lines` are numbers in the new file, and `shift` leads from them to the old one's."""
-    place = lines.start
+    place, kind = lines.start, DiffRowKind.CONTEXT
     overlapping = (one for one in shown if one.start < lines.stop and one.stop > lines.start)
     for one in [*sorted(overlapping, key=lambda one: one.start), range(lines.stop, lines.stop)]:
         if (hidden := one.start - place) >= _SMALLEST_GAP:
@@ -51,7 +51,7 @@ def _unchanged(lines: range, shift: int, shown: Sequence[range], heading: str) -
             place = one.start
         end = max(place, min(one.stop, lines.stop))
         for number in range(place, end):
-            yield DiffRow(DiffRowKind.CONTEXT, number + shift, number)
+            yield DiffRow(kind, number + shift, number)
         place = end
 
 

@@ -65,10 +65,12 @@ class FileSection:
         self._heights: list[int] = []
         self._partners: dict[int, dict[SideLine, SideLine]] = {}
 
-    def source(self, line: SideLine) -> str:
-        text = self.file.side(line.is_old).lines[line.number - 1]
+    def _without_cr(self, text: str) -> str:
         # Where only some lines end that way, it may be the very thing that changed.
         return text[:-1] if text.endswith("\r") and self.file.is_all_crlf else text
+
+    def source(self, line: SideLine) -> str:
+        return self._without_cr(self.file.side(line.is_old).lines[line.number - 1])
 
     def text(self, line: SideLine) -> str:
         return code_text.shown(self.source(line))
@@ -176,31 +178,33 @@ class FileSection:
             height = widget.sizeHint().height()
         return height + 2 * NOTE_MARGIN if height > 0 else 0
 
-    def _wrapped(self, line: SideLine) -> int:
-        return len(self.breaks(self.text(line)))
+    def _rows_for(self, text: str) -> int:
+        cells = self.panes[0].cells
+        if text.isascii() and len(text) + 3 * text.count("\t") <= cells:
+            return 1
+        return len(code_text.breaks(code_text.shown(self._without_cr(text)), cells, self._metrics.width_of))
 
     def _measure(self) -> list[int]:
-        """It runs over every line of the diff, so the usual line is settled without a call."""
         metrics, cells, heights = self._metrics, self.panes[0].cells, []
         old, new = ([], []) if self.is_folded else (self.file.old.lines, self.file.new.lines)
         others = {DiffRowKind.HEADING: metrics.heading}
         if self.pictures:
             width = self.panes[-1].right // len(self.pictures)
             others[DiffRowKind.PICTURES] = metrics.pictures_height(self.pictures.values(), width)
+        # This runs over every line of the diff, so a short, plain one is settled without a call.
+        change, line_height = DiffRowKind.CHANGE, metrics.line
         for kind, left, right, _, _, widget in self.rows:
             if kind not in CODE:
                 heights.append(self._note_height(widget) if widget else others.get(kind, metrics.band))
                 continue
             count = 1
-            if right and not (
-                (text := new[right - 1]).isascii() and len(text) + 3 * text.count("\t") <= cells
-            ):
-                count = self._wrapped(SideLine(right))
-            if left and kind is DiffRowKind.CHANGE:
+            if right and (len(text := new[right - 1]) > cells or "\t" in text or not text.isascii()):
+                count = self._rows_for(text)
+            if left and kind is change:
                 text = old[left - 1]
-                if not (text.isascii() and len(text) + 3 * text.count("\t") <= cells):
-                    count = max(count, self._wrapped(SideLine(left, True)))
-            heights.append(count * metrics.line)
+                if len(text) > cells or "\t" in text or not text.isascii():
+                    count = max(count, self._rows_for(text))
+            heights.append(count * line_height)
         return heights
 
     def lay_out(self, shape: SectionShape, *, keep_rows: bool = False) -> None:
