@@ -118,11 +118,12 @@ class RunState:
         )
 
     def with_finished(self, job: FinishedJob) -> Self:
-        history = (*self.status.history, job)
-        return self.with_status(
-            history=history[-RECENT_JOBS:] if self.watches else history,
-            totals=self.status.totals.with_job(job),
-        )
+        history = [*self.status.history, job]
+        if self.watches:
+            del history[:-RECENT_JOBS]
+        elif (old := len(history) - RECENT_JOBS - 1) >= 0:
+            history[old] = history[old].for_the_report()
+        return self.with_status(history=tuple(history), totals=self.status.totals.with_job(job))
 
     def with_launch(self, launch: LaunchRecord) -> Self:
         launches = (*self.status.launches, launch)

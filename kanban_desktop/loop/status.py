@@ -11,7 +11,7 @@ from kanban_desktop.loop.live_conversation import LiveConversation
 from kanban_desktop.loop.outcome import FAILURES
 from kanban_desktop.loop.power import PowerState
 from kanban_desktop.model.errors import BoardError
-from kanban_desktop.model.message import Message, joined
+from kanban_desktop.model.message import Message, english, joined
 from kanban_desktop.model.sandboxing import SandboxKind
 from kanban_desktop.model.spending import Spending, dollars
 from kanban_desktop.model.text import counted, shortened
@@ -31,6 +31,7 @@ FAILURES_IN_A_ROW = 3
 NOTE_LENGTH = 300
 # In a history, in place of the outcome of an attempt that a stronger model makes again.
 ESCALATED = "escalated"
+_NO_LOG = Path()
 
 
 class RunPhase(StrEnum):
@@ -90,6 +91,10 @@ class FinishedJob(NamedTuple):
     reason: str
     # For an attempt, a `Cause`; for checks, the `ProofKind`.
     cause: str = ""
+
+    def for_the_report(self) -> Self:
+        """Without what only a window shows, for a job that is no longer among the recent ones."""
+        return self._replace(working=self.working._replace(log=_NO_LOG), reason=english(self.reason))
 
 
 class LaunchRecord(NamedTuple):

@@ -56,6 +56,11 @@ class Message(str):
         return _filled(translation_of(self.template), texts)
 
 
+def english(text: str) -> str:
+    """As a plain str, without the templates and values that a Message keeps for its translation."""
+    return str.__str__(text)
+
+
 def joined(separator: str, parts: Iterable[str]) -> str:
     """Like `separator.join`, but it leaves out empty parts, and keeps the messages among them."""
     kept = [part for part in parts if part]

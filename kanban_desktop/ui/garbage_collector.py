@@ -5,7 +5,9 @@ worker thread cannot stop its timers, and the next one to fire crashes the proce
 """
 
 import asyncio
+import ctypes
 import gc
+import sys
 from typing import Any
 
 from PySide6.QtCore import QObject, QTimer
@@ -16,6 +18,7 @@ _NEW_OBJECTS, _YOUNG_COLLECTIONS = 5000, 10
 _ADDITIONS = 30
 # To look through more would take over a frame. So many at once are a board or its history, not garbage.
 _MOST_LOOKED_AT = 40_000
+_GIVE_BACK_EVERY_MS = 10_000
 
 
 class _Collector(QTimer):
@@ -46,6 +49,11 @@ def collect_here(owner: QObject) -> None:
     """For as long as `owner` lives."""
     gc.disable()
     _Collector(owner).start()
+    # glibc keeps what each thread has freed, which over a night's large outputs comes to tens of megabytes.
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        giving_back = QTimer(owner, interval=_GIVE_BACK_EVERY_MS)
+        giving_back.timeout.connect(lambda: trim(ctypes.c_size_t(0)))
+        giving_back.start()
 
 
 async def free_gradually(last_references: list[Any]) -> None:

@@ -61,7 +61,7 @@ async def refuse_more_than(early, cards):
     most = {
         name: early[name] + _ALLOWED.get(name, 0) + cards * _ALLOWED_A_CARD.get(name, 0) for name in early
     }
-    for _ in range(50):
+    for _ in range(120):
         late = await _look()
         if not (grown := {name: (early[name], late[name]) for name in early if late[name] > most[name]}):
             return late

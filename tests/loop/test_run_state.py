@@ -37,7 +37,9 @@ def test_a_run_that_watches_forgets_old_jobs_but_not_what_they_came_to(board):
 
 
 def test_a_run_that_ends_by_itself_reports_every_attempt():
-    assert len(long_run("first", watches=False).status.as_json()["attempts"]) == MANY + 1
+    attempts = long_run("first", watches=False).status.as_json()["attempts"]
+    assert len(attempts) == MANY + 1
+    assert (attempts[0]["card"], attempts[0]["reason"]) == ("first", "Built it.")
 
 
 def test_the_first_stop_gives_the_reason_whatever_else_ends_the_run():
