@@ -426,6 +426,9 @@ class CardBranch:
         commit = repository.commit(tree, parents, message) if is_new else tip
         if commit != status.head or status.has_edits or self._is_midway():
             self._point_at(commit)
+            if git_files.OBJECT_ID.fullmatch(status.head):
+                changed = diffs.paths_changed(repository, Span(status.head, commit))
+                worktree_status.note_new_head(self.path, status, changed)
         if dropped:
             git(self.path, "clean", "-fdq", "--", *board)
             # One by one, since git checks out nothing if it lacks one of them.

@@ -2,9 +2,11 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from kanban_desktop.model.message import Message
+from kanban_desktop.store import disk
 from kanban_desktop.workspace.git_errors import GitError
 
 OBJECT_ID = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
@@ -56,3 +58,21 @@ def target_of(common: Path, ref: str) -> str | None:
         return None if ref.encode() in (_bytes_if_there(common / "packed-refs") or b"") else ""
     except OSError:
         return None
+
+
+def head_of(checkout: Path) -> str | None:
+    """The commit that is checked out, or nothing before the first. None where only git can tell."""
+    try:
+        head, common = _line_of(own_folder(checkout) / "HEAD"), common_folder(checkout)
+    except (GitError, OSError, ValueError):
+        return None
+    if OBJECT_ID.fullmatch(head):
+        return head
+    return target_of(common, head.removeprefix("ref: ")) if common else None
+
+
+def index_stamp(checkout: Path) -> str:
+    """Empty if it has no index."""
+    with suppress(GitError, OSError):
+        return disk.stamp_of(own_folder(checkout) / "index")
+    return ""

@@ -9,10 +9,9 @@ from typing import NamedTuple
 from kanban_desktop.store.folder import NAME
 from kanban_desktop.workspace.git import entries, git
 from kanban_desktop.workspace.repository import Repository
+from kanban_desktop.workspace.worktree_status import FIELDS_BEFORE_PATH
 
 DETACHED = "(detached)"
-# How many fields come before the path, in each kind of line of `git status --porcelain=v2`.
-_FIELDS = {"1": 8, "u": 10, "?": 1}
 
 
 class CheckoutState(NamedTuple):
@@ -44,8 +43,8 @@ def _checkout(repository: Repository, top: Path) -> CheckoutState:
     for line in entries(git(top, "status", *flags)):
         if line.startswith("# "):
             name, _, headers[name] = line[2:].partition(" ")
-        elif line[0] in _FIELDS:
-            *facts, path = line.split(" ", _FIELDS[line[0]])
+        elif line[0] in FIELDS_BEFORE_PATH:
+            *facts, path = line.split(" ", FIELDS_BEFORE_PATH[line[0]])
             if NAME not in path.split("/") and not repository.is_in_board(path):
                 files[path] = f"{' '.join(facts)}\t{file_stamp(top / path)}"
     return CheckoutState(headers.get("branch.head", DETACHED), headers.get("branch.oid", ""), files)

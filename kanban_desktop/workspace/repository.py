@@ -212,7 +212,10 @@ class Repository:
         flags = [flag for parent in dict.fromkeys(parents) if parent for flag in ("-p", parent)]
         signs = sign and self._git_output("config", "--type=bool", "commit.gpgSign") == "true"
         arguments = ("commit-tree", "-S" if signs else "--no-gpg-sign", *flags, tree)
-        return git(self.top, *arguments, env=self.identity, stdin=f"{message}\n".encode())
+        made = git(self.top, *arguments, env=self.identity, stdin=f"{message}\n".encode())
+        if git_files.OBJECT_ID.fullmatch(tree):
+            self._cache[f"{made}^{{tree}}"] = tree
+        return made
 
     def owns(self, checkout: Path) -> bool:
         """A folder that lost its link would pass git's commands on to whatever repository is above it."""
