@@ -16,7 +16,7 @@ from kanban_desktop.ui.app_context import AppContext
 from kanban_desktop.ui.board.board_view import BoardView
 from kanban_desktop.ui.board.card_commands import CardCommands
 from kanban_desktop.ui.board.column_view import ColumnView
-from kanban_desktop.ui.board.drop_preview import DropPreview, preview_of
+from kanban_desktop.ui.board.drop_preview import Drops
 from kanban_desktop.ui.board.filter_box import FilterBox
 from kanban_desktop.ui.board_controls import BoardControls
 from kanban_desktop.ui.drawer.tab_names import DrawerTab
@@ -68,7 +68,7 @@ class BoardPage(QWidget):
         self.top = TopBar(controls, app, self.filter)
         self.board = BoardView()
         self.cards = CardCommands(self.board, session, self.drafts, self.work, self.loop.fill_in, self)
-        self.drop_preview: DropPreview | None = None
+        self.drops = Drops(self, session, self.cards)
         self._dock: Dock | None = None
         self._drawer: Drawer | None = None
         self.problem = paragraph()
@@ -104,7 +104,8 @@ class BoardPage(QWidget):
         self.board.adding.connect(lambda view: session.spawn(self.cards.add(view)))
         self.board.card_menu_wanted.connect(self._card_menu)
         self.board.column_menu_wanted.connect(self._column_menu)
-        self.board.dragging.dropped.connect(self._dropped)
+        self.board.dragging.dropped.connect(self.drops.drop)
+        self.drops.changed.connect(self._show)
         self._show()
         self.top.refresh()
         self._make_dock_for_run()
@@ -184,7 +185,7 @@ class BoardPage(QWidget):
     def detach(self) -> None:
         """Before the page is deleted, since its board may work on without it."""
         self.work.shown_changes = None
-        self.drop_preview = None
+        self.drops.preview = None
         self.drafts.unsaved.clear()
         self._clock.stop()
         if self._drawer:
@@ -193,10 +194,7 @@ class BoardPage(QWidget):
             self._review.hide()
 
     def _show(self) -> None:
-        board = self.session.snapshot
-        if self.drop_preview and self.drop_preview.made_from is board:
-            board = self.drop_preview.shown
-        self.board.show_board(board, self.filter.shown)
+        self.board.show_board(self.drops.board_to_show(), self.filter.shown)
         self._show_problem()
         self._wind_clock()
 
@@ -412,26 +410,6 @@ class BoardPage(QWidget):
 
     def _column_menu(self, view: ColumnView) -> None:
         self._actions.pop_up("column", view.more, [], view.column)
-
-    def _dropped(self, files: list[str], column_id: str, before: str) -> None:
-        board = self.session.snapshot
-        if cards := [board.files[file] for file in files if file in board.files]:
-            target = board.columns.named(column_id)
-            self.drop_preview = preview_of(board, cards, target, before, now_ms())
-            self._show()
-            self.session.spawn(self._save_drop(cards, target, before, self.drop_preview))
-
-    async def _save_drop(
-        self, cards: list[Summary], target: Column, before: str, preview: DropPreview | None
-    ) -> None:
-        try:
-            await self.cards.move(cards, target, before)
-        finally:
-            if preview and preview is self.drop_preview:
-                self.drop_preview = None
-                # It was refused, or changed nothing.
-                if preview.made_from is self.session.snapshot:
-                    self._show()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() != Qt.Key.Key_Escape:

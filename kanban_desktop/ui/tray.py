@@ -125,7 +125,7 @@ class Tray(QSystemTrayIcon):
 
     def refresh(self) -> None:
         """It sums up every open board."""
-        boards = list(self._boards)
+        boards, state_before = list(self._boards), self.state
         statuses = {board.project: board.loop.status for board in boards if board.loop.status}
         self._show_headline(list(statuses.values()), sum(len(board.session.needs_you) for board in boards))
         working = [(project, one) for project, status in statuses.items() for one in status.working]
@@ -151,9 +151,11 @@ class Tray(QSystemTrayIcon):
             *(card for one in statuses.values() for card in one.retrying),
             *(one.card for _, one in working),
         }
-        self._seen = {board.project: self._announce_new(board, busy) for board in boards}
+        # The last card's question and the run's end may come in one refresh.
+        in_run = TrayState.RUNNING in (state_before, self.state)
+        self._seen = {board.project: self._announce_new(board, busy, in_run=in_run) for board in boards}
 
-    def _announce_new(self, board: BoardControls, busy: set[str]) -> _Seen:
+    def _announce_new(self, board: BoardControls, busy: set[str], *, in_run: bool) -> _Seen:
         needs, before = board.session.needs_you, self._seen.get(board.project)
         if before and before.needs is needs and before.busy == busy:
             return before
@@ -164,7 +166,7 @@ class Tray(QSystemTrayIcon):
             (card.file, now.detail): (card, now) for card, now in needs if now.state is CardState.ASKS
         }
         new = [pair for key, pair in waiting.items() if not before or key not in before.waiting]
-        for card, now in most_pressing(new)[:1] if self.state is TrayState.RUNNING else ():
+        for card, now in most_pressing(new)[:1] if in_run else ():
             shown = translated_status(now)
             text = f"{shown.text}: {shown.detail}" if now.state is CardState.ASKS else shown.text + tr(".")
             self._notify(shortened(card.title, 80), shortened(text, 200), (board.project, card.file))

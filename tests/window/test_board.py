@@ -431,7 +431,7 @@ async def test_a_dropped_card_shows_in_its_place_before_it_is_saved(user, board)
     assert user.titles("ready") == ["Dragged", "Top", "Bottom"]
     assert user.titles("backlog") == []
     assert titles(board, "backlog") == ["Dragged"]
-    await until(lambda: not user.page.drop_preview)
+    await until(lambda: not user.page.drops.preview)
     assert titles(board, "ready") == user.titles("ready") == ["Dragged", "Top", "Bottom"]
 
 

@@ -178,4 +178,4 @@ class User:
     async def drag(self, title, column, y=400):
         await self.lift(title)
         self.drop(self.spot(column, y))
-        await until(lambda: not self.page.drop_preview)
+        await until(lambda: not self.page.drops.preview)
