@@ -18,7 +18,7 @@ _ONE_CARD = {"show": "task show card-gen-7", "note": "task note card-gen-7 Note-
     name: _COMMANDS[name][0] for name in ("add", "edit")
 }
 _TIMES_FASTER = {1000: 8, 10_000: 30}
-_RUNS = 7
+_RUNS = 15
 # In this order each is allowed, and leaves the card as the next needs it.
 _ON_A_LONG_CARD = {
     "note": "task note {card} Note-{run}",

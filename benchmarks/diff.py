@@ -18,7 +18,7 @@ from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace.repository import Repository
 
 _FILES, _LINES_EACH, _HUNKS_EACH = 200, 400, 10
-_OPENINGS = 5
+_OPENINGS = 9
 
 
 def _code() -> list[str]:

@@ -13,7 +13,7 @@ from statistics import median
 from benchmarks.boards import KANBAN, scratch
 from benchmarks.figures import Figure, span
 
-_FILES, _FURTHER_CARDS = 50_000, 4
+_FILES, _FURTHER_CARDS, _TURNS = 50_000, 4, 3
 _ROOT = Path(__file__).parent.parent
 # Three in five are source files, all of which the canary breaks.
 _SUFFIXES = (".py", ".py", ".py", ".md", ".json")
@@ -183,11 +183,12 @@ def one_card_and_more() -> Iterator[Figure]:
     (folder := scratch() / "repository").mkdir()
     make_origin(origin := folder / "origin.git", _FILES)
     own = clone(origin, "by-hand")
+    by_hand, alone = [], []
     # In turns, since the cost of making files drifts.
-    by_hand = [by_hand_s(own, "before")]
-    first = loop_s(clone(origin, "one"), 1)
-    by_hand.append(by_hand_s(own, "between"))
-    more = loop_s(clone(origin, "more"), 1 + _FURTHER_CARDS)
+    for turn in range(_TURNS):
+        by_hand.append(by_hand_s(own, f"turn-{turn}"))
+        alone.append(loop_s(clone(origin, f"one-{turn}"), 1))
+    more, first = loop_s(clone(origin, "more"), 1 + _FURTHER_CARDS), median(alone)
     by_hand.append(by_hand_s(own, "after"))
     yield _against(f"CPU of the first card, {_FILES:,} files", first, median(by_hand), 3)
     yield _against("Each further card", (more - first) / _FURTHER_CARDS, median(by_hand), 1.5)

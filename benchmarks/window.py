@@ -56,7 +56,7 @@ def opening() -> Iterator[Figure]:
     yield Figure("Its peak memory, with every card loaded", against, "2.5 times", larger <= 2.5)
 
     cold, plain = [], []
-    for _ in range(3):
+    for _ in range(7):
         forget_index(project)
         cold.append(_opened(project))
         plain.append(_plain_read(project))

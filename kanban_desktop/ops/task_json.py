@@ -47,7 +47,7 @@ def _task(card: Summary, columns: Columns, lease: Lease | None, project: str) ->
 
 def _may_name_project(settings_file: Path) -> bool:
     try:
-        return b"project" in disk.read_beginning(settings_file)
+        return settings_file.is_file() and b"project" in disk.read_beginning(settings_file)
     except OSError:
         return False
 

@@ -1,16 +1,14 @@
 """Source text in any language, without what only looks like code."""
 
 import re
-from posixpath import splitext
 
-from pygments.lexers import get_lexer_by_name, get_lexer_for_filename
+from pygments.lexers import get_lexer_by_name
 from pygments.token import Comment, String, is_token_subtype
-from pygments.util import ClassNotFound
+
+from kanban_desktop.proof import lexers
 
 _SCRIPT = re.compile(r"\.[cm]?[jt]sx?$")
 _NOT_A_BREAK = re.compile(r"[^\r\n]")
-# Asked by a file's name, Pygments first compiles the patterns of all its languages: a quarter of a second.
-_LEXER_OF_SUFFIX = {"py": "python", "go": "go", "rs": "rust", "java": "java"}
 
 
 def is_script(path: str) -> bool:
@@ -20,10 +18,7 @@ def is_script(path: str) -> bool:
 
 def masked(path: str, text: str, *, keep_strings: bool = False) -> str:
     """Of the same length and lines. Comments have become spaces, and strings have become quotation marks."""
-    name = "typescript" if is_script(path) else _LEXER_OF_SUFFIX.get(splitext(path)[1][1:])
-    try:
-        lexer = get_lexer_by_name(name) if name else get_lexer_for_filename(path)
-    except ClassNotFound:
+    if not (lexer := get_lexer_by_name("typescript") if is_script(path) else lexers.for_file(path)):
         return text
     parts = []
     # A line comment needs its line break.

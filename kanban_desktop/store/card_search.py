@@ -57,8 +57,8 @@ def _look_up_landings(store: Store, now: int) -> None:
 
 def files_with(store: Store, words: Sequence[str], now: int, *, again: bool = False) -> set[str]:
     """The card files that have all the words. `again` is as for `Index.search`."""
-    for _ in scan.add_texts(store.folder, store.index):
-        pass
     if not store.is_served and any(map(changed_files.is_search_word, words)):
         _look_up_landings(store, now)
+    for _ in scan.add_texts(store.folder, store.index):
+        pass
     return store.index.search(words, again=again)

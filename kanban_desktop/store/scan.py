@@ -138,6 +138,7 @@ def add_texts(folder: BoardFolder, index: Index) -> Iterator[None]:
         from kanban_desktop.store.index_rows import row_of
 
         rows = (row_of(folder, index, file, Wanted.QUICKLY) for file in files)
-        index.add_texts(list(filter(None, rows)))
+        # One that cannot be read just now is tried again at the next search.
+        index.add_texts([row for row in rows if row and not row.summary.broken])
         last = files[-1]
         yield

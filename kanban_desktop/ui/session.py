@@ -1,7 +1,7 @@
 """The open board as the window uses it: its latest snapshot, calls off the UI thread, undo and redo."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from kanban_desktop.model.errors import BoardError, ConflictError
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
-from kanban_desktop.ops import undo
+from kanban_desktop.ops import queries, undo
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.declarations import Change, Operation, P, R
 from kanban_desktop.ui.language import tr
@@ -55,6 +55,8 @@ class BoardSession(QObject):
         self._loop = asyncio.get_running_loop()
         # One thread, so edits land in the order that they were made.
         self._worker = ThreadPoolExecutor(1, "board")
+        # The first search of a new board waits for its texts, and no edit may wait behind that.
+        self._searcher = ThreadPoolExecutor(1, "search")
         self._reverting = asyncio.Lock()
         self._closed = False
         # Set once all cards are on show. Work that can wait does, since threads slow each other down.
@@ -80,6 +82,11 @@ class BoardSession(QObject):
         )
         self.catch_up()
         return result
+
+    async def files_with(self, words: Sequence[str]) -> set[str]:
+        if self._closed:
+            raise asyncio.CancelledError
+        return await self._loop.run_in_executor(self._searcher, self.board.call, queries.files_with, words)
 
     async def edit(
         self, words: str, operation: Operation[P, Change], /, *args: P.args, **kwargs: P.kwargs
@@ -156,5 +163,6 @@ class BoardSession(QObject):
     async def close(self) -> None:
         self._closed = True
         self._unfollow()
-        await asyncio.to_thread(self._worker.shutdown)
+        for thread in (self._worker, self._searcher):
+            await asyncio.to_thread(thread.shutdown)
         await asyncio.to_thread(self.board.close)

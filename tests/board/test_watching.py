@@ -11,12 +11,13 @@ import sys
 import threading
 from contextlib import closing
 from pathlib import Path
-from unittest.mock import MagicMock
+from unittest.mock import MagicMock, patch
 
 import psutil
 import pytest
 from watchdog.events import EventsLostEvent, FileSystemEventHandler
 
+from kanban_desktop import held_files
 from kanban_desktop.ops import queries
 from kanban_desktop.ops.board import LocalBoard
 from kanban_desktop.store import observers, scan, watcher
@@ -196,12 +197,14 @@ def test_an_outside_edit_after_a_large_first_scan_is_told_from_the_card_as_it_wa
         assert list(events(board, "card-gen-299")[-1].changes["title"]) == [title, "By hand"]
 
 
-def test_a_search_finds_every_card_though_the_window_closed_right_after_its_first_scan(tmp_path):
+def test_a_search_finds_every_card_though_a_first_scan_could_not_add_their_texts(tmp_path):
     make_board.write_board(tmp_path, 300)
     with closing(LocalBoard(tmp_path)) as board:
         edit_file(board.folder.cards / "card-gen-299.md", "## Description\n", "## Description\nZeppelin\n")
         with closing(Store(board.folder)) as store:
             list(scan.refresh(store.folder, store.index, scan.Wanted.TO_SHOW))
             assert not store.index.search(["zeppelin"]), "the texts were to come later"
+            with patch.object(held_files, "read_bytes", side_effect=OSError(errno.EIO, "I/O error")):
+                list(scan.add_texts(store.folder, store.index))
         assert [card.id for card in board.call(queries.search, "zeppelin").cards] == ["card-gen-299"]
         assert board.call(queries.search, "card-gen", limit=0).total == 300

@@ -229,6 +229,9 @@ async def test_a_letter_that_is_taken_back_during_its_search_loses_no_match(user
     monkeypatch.setattr(user.page.session.board, "call", slowly)
     box.field.setText("zebras")
     await until(asked.is_set)
+    # An edit does not wait behind the search.
+    await user.page.session.call(cards.add, "Meanwhile")
+    assert not answer.is_set() and box.is_searching
     box.field.setText("zebra")
     answer.set()
     await until(lambda: not box.is_searching)

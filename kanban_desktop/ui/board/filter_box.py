@@ -12,7 +12,6 @@ from kanban_desktop.model.card_filter import STATES, CardFilter, term
 from kanban_desktop.model.errors import UnreachableError
 from kanban_desktop.model.snapshot import is_closed
 from kanban_desktop.model.text import shortened
-from kanban_desktop.ops import queries
 from kanban_desktop.ui.language import tr, translate
 from kanban_desktop.ui.menus import add_choice, known_labels, known_people
 from kanban_desktop.ui.parts.controls import IconButton, pop_up, row
@@ -101,7 +100,7 @@ class FilterBox(QWidget):
         try:
             while self._is_outdated():
                 words, cards = self._filter.words, self._session.snapshot.files
-                self._with_words = await self._session.call(queries.files_with, words)
+                self._with_words = await self._session.files_with(words)
                 self._words, self._searched = words, cards
                 if words == self._filter.words:
                     self._impatience.stop()

@@ -12,11 +12,10 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from pygments.lexer import Lexer
-from pygments.lexers import get_lexer_for_filename
 from pygments.token import Token
-from pygments.util import ClassNotFound
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from kanban_desktop.proof import lexers
 from kanban_desktop.ui.session import BoardSession
 from kanban_desktop.workspace.file_diffs import FileSide
 
@@ -49,13 +48,7 @@ def _ink_of(token: Any) -> str:
     return next((ink for kind, ink in _INKS if token in kind), "")
 
 
-@lru_cache(maxsize=1024)
-def _lexer_for(name: str) -> Lexer | None:
-    """Blocks, since it may import one and compile its patterns."""
-    try:
-        return get_lexer_for_filename(name)
-    except ClassNotFound:
-        return None
+_lexer_for = lru_cache(maxsize=1024)(lexers.for_file)
 
 
 def _runs_by_line(lexer: Lexer, lines: Sequence[str]) -> Iterator[list[Run]]:
