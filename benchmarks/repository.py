@@ -120,7 +120,7 @@ def by_hand_s(project: Path, name: str) -> float:
     return seconds + _cpu_s(project, [["git", "merge", "--quiet", name]])
 
 
-def make_board(project: Path, cards: int) -> dict[str, str]:
+def make_board(project: Path) -> dict[str, str]:
     """Returns the variables that give the app a data folder of its own, with nothing kept in it."""
     variables = {"KANBAN_HOME": f"{project}-home"}
     check = {
@@ -140,7 +140,11 @@ def make_board(project: Path, cards: int) -> dict[str, str]:
     }
     for setting in settings.items():
         _run(project, KANBAN, "config", "set", *setting, variables=variables)
-    for number in range(cards):
+    return variables
+
+
+def add_cards(project: Path, variables: Mapping[str, str], titles: Sequence[str]) -> None:
+    for title in titles:
         fields = (
             "--column",
             "ready",
@@ -151,13 +155,13 @@ def make_board(project: Path, cards: int) -> dict[str, str]:
             "--check",
             "It has a price",
         )
-        _run(project, KANBAN, "task", "add", f"Item {number}", *fields, variables=variables)
-    return variables
+        _run(project, KANBAN, "task", "add", title, *fields, variables=variables)
 
 
-def loop_s(project: Path, cards: int) -> float:
+def loop_s(project: Path, variables: Mapping[str, str], cards: int) -> float:
     """From the first dispatch to the last landing. Fails unless each card has landed by itself."""
-    variables, check_log = make_board(project, cards), project.with_name("checks")
+    titles, check_log = [f"Item {number} of {cards}" for number in range(cards)], project.with_name("checks")
+    add_cards(project, variables, titles)
     # With no rehearsal to take files over from, the first card pays for both of its checkouts.
     run = [KANBAN, "loop", "run", "--trust", "--skip-rehearsal"]
     check_log.write_text("")
@@ -167,7 +171,7 @@ def loop_s(project: Path, cards: int) -> float:
     seconds -= _cpu_s(project, [run], variables)
     landed = _run(project, "git", "log", "--format=%s", f"{start}..main").splitlines()
     added = _run(project, "git", "diff", "--name-only", start, "main").splitlines()
-    if sorted(landed) != [f"Item {number}" for number in range(cards)] or len(added) != 2 * cards:
+    if sorted(landed) != titles or len(added) != 2 * cards:
         raise SystemExit(
             f"Not every card landed:\n{_run(project, KANBAN, 'task', 'list', variables=variables)}"
         )
@@ -183,12 +187,12 @@ def one_card_and_more() -> Iterator[Figure]:
     (folder := scratch() / "repository").mkdir()
     make_origin(origin := folder / "origin.git", _FILES)
     own = clone(origin, "by-hand")
-    by_hand, alone = [], []
+    by_hand, first, further = [], [], []
     # In turns, since the cost of making files drifts.
     for turn in range(_TURNS):
         by_hand.append(by_hand_s(own, f"turn-{turn}"))
-        alone.append(loop_s(clone(origin, f"one-{turn}"), 1))
-    more, first = loop_s(clone(origin, "more"), 1 + _FURTHER_CARDS), median(alone)
-    by_hand.append(by_hand_s(own, "after"))
-    yield _against(f"CPU of the first card, {_FILES:,} files", first, median(by_hand), 3)
-    yield _against("Each further card", (more - first) / _FURTHER_CARDS, median(by_hand), 1.5)
+        variables = make_board(project := clone(origin, f"app-{turn}"))
+        first.append(loop_s(project, variables, 1))
+        further.append(loop_s(project, variables, _FURTHER_CARDS) / _FURTHER_CARDS)
+    yield _against(f"CPU of the first card, {_FILES:,} files", median(first), median(by_hand), 3)
+    yield _against("Each further card", median(further), median(by_hand), 1.5)

@@ -119,7 +119,9 @@ def test_a_card_command_imports_nothing_heavy(project):
     code = """if True:
         import sys
         from kanban_desktop.cli.main import main
-        assert main(["task", "add", "x"]) == main(["task", "list"]) == 0
+        assert main(["task", "list"]) == 0
+        assert "kanban_desktop.ops.cards" not in sys.modules
+        assert main(["task", "add", "list"]) == main(["task", "list"]) == 0
         heavy = {"PySide6", "pydantic", "asyncio", "watchdog", "psutil", "mcp", "tomlkit", "httpx2"}
         heavy |= {f"kanban_desktop.{name}" for name in ("insights", "imports", "links", "loop", "delivery")}
         assert not heavy & sys.modules.keys()

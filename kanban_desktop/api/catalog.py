@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from kanban_desktop.api import call_steps as steps
 from kanban_desktop.api.call_steps import CallContext, CallResult
-from kanban_desktop.ops import cards, notes, queries
+from kanban_desktop.ops import queries
 from kanban_desktop.ops.declarations import Operation, OperationKind
 
 
@@ -66,12 +66,9 @@ def by_name(entries: Iterable[CatalogEntry]) -> dict[str, CatalogEntry]:
     return found
 
 
-# Those that agents call constantly. Every command loads them.
+# The reads that agents call constantly. Every command loads them.
 CORE = by_name(
     [
-        CatalogEntry(cards.add),
-        CatalogEntry(cards.edit),
-        CatalogEntry(notes.note, relayed=Relayed.ON_ITS_CARD),
         CatalogEntry(queries.show),
         CatalogEntry(queries.list_cards),
         CatalogEntry(queries.ready_cards),
@@ -81,18 +78,32 @@ CORE = by_name(
 
 
 @cache
+def _core_writes() -> list[CatalogEntry]:
+    """Agents call these constantly too, so they do without the rest."""
+    from kanban_desktop.ops import cards, notes
+
+    return [
+        CatalogEntry(cards.add),
+        CatalogEntry(cards.edit),
+        CatalogEntry(notes.note, relayed=Relayed.ON_ITS_CARD),
+    ]
+
+
+@cache
 def _of_commands() -> list[CatalogEntry]:
     """Those of the other commands."""
     from kanban_desktop.api import protocol
     from kanban_desktop.ops import (
         agent_context,
         attachments,
+        cards,
         claims,
         delivery,
         dependencies,
         graph,
         handoffs,
         holds,
+        notes,
         plans,
         recurring,
         sessions,
@@ -192,6 +203,7 @@ def _others() -> Iterator[CatalogEntry]:
     yield from _of_commands()
 
     from kanban_desktop.insights import figures
+    from kanban_desktop.ops import cards
 
     yield CatalogEntry(figures.insights)
 
@@ -322,12 +334,13 @@ def _others() -> Iterator[CatalogEntry]:
 
 @cache
 def whole_catalog() -> Mapping[str, CatalogEntry]:
-    return by_name([*CORE.values(), *_others()])
+    return by_name([*_core_writes(), *CORE.values(), *_others()])
 
 
 def entry_of(operation: Operation[..., Any]) -> CatalogEntry:
     name = operation.name
-    entry = CORE.get(name) or next((other for other in _others() if other.operation.name == name), None)
+    others = (other for listed in (_core_writes, _others) for other in listed())
+    entry = CORE.get(name) or next((other for other in others if other.operation.name == name), None)
     if entry and entry.operation is operation:
         return entry
     if entry:

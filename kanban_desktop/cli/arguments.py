@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from kanban_desktop import __version__
 from kanban_desktop.cli.command_rows import CliCommand
-from kanban_desktop.cli.core_commands import CORE_COMMANDS
+from kanban_desktop.cli.core_commands import core_tables
 from kanban_desktop.model.errors import UsageError
 
 _EPILOG = (
@@ -89,8 +89,9 @@ def _parsed_if_right(argv: Sequence[str], commands: Sequence[CliCommand]) -> arg
 def parse(argv: Sequence[str], commands: Sequence[CliCommand] | None = None) -> argparse.Namespace:
     """By default with the whole table."""
     if commands is None:
-        if options := _parsed_if_right(argv, CORE_COMMANDS):
-            return options
+        for table in core_tables():
+            if options := _parsed_if_right(argv, table):
+                return options
         from kanban_desktop.cli.command_table import COMMANDS
 
         commands = COMMANDS

@@ -15,7 +15,7 @@ from kanban_desktop.cli.command_rows import (
     switch,
     table_of,
 )
-from kanban_desktop.cli.core_commands import CORE_COMMANDS
+from kanban_desktop.cli.core_commands import CORE_READS, TASK, core_writes
 from kanban_desktop.cli.operation_commands import (
     approve_if_trusted,
     body_from_file,
@@ -87,7 +87,9 @@ COMMANDS = table_of(
         switch("--force", "accept a board that is there; it keeps its cards"),
     ),
     operation_command(agent_context.whole_board, printers.print_board),
-    *CORE_COMMANDS,
+    TASK,
+    *core_writes(),
+    *CORE_READS,
     operation_command(cards.set_parent),
     operation_command(holds.hold),
     operation_command(holds.unhold),

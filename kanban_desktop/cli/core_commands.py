@@ -1,17 +1,16 @@
 """The rows of the command table that agents call constantly. These run without loading the rest."""
 
 from argparse import SUPPRESS
+from collections.abc import Iterator
+from functools import cache
 
 from kanban_desktop.cli import printers
-from kanban_desktop.cli.command_rows import argument, group, switch
+from kanban_desktop.cli.command_rows import CliCommand, argument, group, switch
 from kanban_desktop.cli.operation_commands import operation_command
-from kanban_desktop.ops import cards, notes, queries
+from kanban_desktop.ops import queries
 
-CORE_COMMANDS = (
-    group("task", "Add, claim, change and list cards."),
-    operation_command(cards.add),
-    operation_command(cards.edit),
-    operation_command(notes.note),
+TASK = group("task", "Add, claim, change and list cards.")
+CORE_READS = (
     operation_command(
         queries.show,
         printers.print_detail,
@@ -26,3 +25,16 @@ CORE_COMMANDS = (
     operation_command(queries.ready_cards),
     operation_command(queries.search),
 )
+
+
+@cache
+def core_writes() -> tuple[CliCommand, ...]:
+    from kanban_desktop.ops import cards, notes
+
+    return operation_command(cards.add), operation_command(cards.edit), operation_command(notes.note)
+
+
+def core_tables() -> Iterator[tuple[CliCommand, ...]]:
+    """The reads come first, so that they do not load the writes."""
+    yield TASK, *CORE_READS
+    yield TASK, *core_writes()

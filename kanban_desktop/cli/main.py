@@ -84,9 +84,10 @@ def _perform(argv: Sequence[str], command: Callable[[], int | None]) -> int:
 
 def _exit_if_core(argv: Sequence[str], code: int) -> None:
     """They have closed all that they opened. Python's own exit would add a twentieth to their time."""
-    from kanban_desktop.cli.core_commands import CORE_COMMANDS
+    from kanban_desktop.cli.core_commands import core_tables
 
-    if any(command.handler and command.words.split() == list(argv[:2]) for command in CORE_COMMANDS):
+    commands = (command for table in core_tables() for command in table if command.handler)
+    if any(command.words.split() == list(argv[:2]) for command in commands):
         # There is none after `2>&-`.
         if sys.stderr:
             with suppress(OSError):

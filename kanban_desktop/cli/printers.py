@@ -10,7 +10,6 @@ from kanban_desktop.cli.output import emit, print_utf8, warn
 from kanban_desktop.model import activity, pull_request
 from kanban_desktop.model.card import Summary, labelled_values, short_id
 from kanban_desktop.model.errors import UsageError
-from kanban_desktop.model.event_text import describe_event
 from kanban_desktop.model.snapshot import status_of
 from kanban_desktop.model.spending import Spending
 from kanban_desktop.model.status_line import status_line_of
@@ -49,6 +48,7 @@ def events_wanted(options: Namespace) -> dict[str, int | None]:
 
 def print_detail(options: Namespace, reply: CallResult) -> None:
     from kanban_desktop.cli import reply_texts
+    from kanban_desktop.model.event_text import describe_event
 
     task = reply.data
     found: CardDetail = reply.result

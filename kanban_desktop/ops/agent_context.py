@@ -20,8 +20,7 @@ from kanban_desktop.model.status_line import status_line_of
 from kanban_desktop.model.text import cut
 from kanban_desktop.model.vocabulary import ActorKind, Status
 from kanban_desktop.ops import claims, handoffs, plans, queries, sessions, task_json
-from kanban_desktop.ops.cards import Id
-from kanban_desktop.ops.declarations import Conducting, Help, Reading, conducts, reads
+from kanban_desktop.ops.declarations import Conducting, Help, Id, Reading, conducts, reads
 
 Json = dict[str, Any]
 Tail = Annotated[int, Help("how many of its last events to show", ("--tail",))]

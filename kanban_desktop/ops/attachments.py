@@ -12,8 +12,7 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted, some
 from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.ops import lease_rules
-from kanban_desktop.ops.cards import Id
-from kanban_desktop.ops.declarations import Help, Reading, reads, writes
+from kanban_desktop.ops.declarations import Help, Id, Reading, reads, writes
 from kanban_desktop.store import attached_files
 
 if TYPE_CHECKING:

@@ -24,12 +24,11 @@ from kanban_desktop.model.snapshot import has_own_work
 from kanban_desktop.model.text import block, first_line, one_line, quoted, shortened
 from kanban_desktop.model.vocabulary import ActorKind, AssigneeKind, Role
 from kanban_desktop.ops import family, lease_rules, placement
-from kanban_desktop.ops.declarations import Help, writes
+from kanban_desktop.ops.declarations import Help, Id, writes
 
 if TYPE_CHECKING:
     from kanban_desktop.store.transaction import Transaction
 
-Id = Annotated[str, Help("a card's id, or any unique ending of it")]
 OfCard = Annotated[str, Help("the card's id", ("--task",))]
 Title = Annotated[str | None, Help("the title", ("--title",))]
 Description = Annotated[str | None, Help("the description, in Markdown", ("-d", "--description"))]

@@ -18,8 +18,7 @@ from kanban_desktop.model.status_line import waits_for, waits_for_tickets, why_t
 from kanban_desktop.model.text import block, quoted
 from kanban_desktop.model.vocabulary import ActorKind, Role, Status
 from kanban_desktop.ops import lease_rules, lost_claims, placement
-from kanban_desktop.ops.cards import Id
-from kanban_desktop.ops.declarations import Help, writes
+from kanban_desktop.ops.declarations import Help, Id, writes
 from kanban_desktop.ops.loop_stages import record_activity
 from kanban_desktop.ops.transitions import require_status
 from kanban_desktop.settings import declared, files

@@ -4,7 +4,17 @@ import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, NamedTuple, ParamSpec, TypeVar, get_args
+from typing import (
+    TYPE_CHECKING,
+    Annotated,
+    Any,
+    Concatenate,
+    Generic,
+    NamedTuple,
+    ParamSpec,
+    TypeVar,
+    get_args,
+)
 
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.events import Actor, Event
@@ -27,6 +37,9 @@ class Help(NamedTuple):
     flags: tuple[str, ...] = ()
     # Whether one value may list several, with commas.
     commas: bool = False
+
+
+Id = Annotated[str, Help("a card's id, or any unique ending of it")]
 
 
 class Parameter(NamedTuple):

@@ -16,8 +16,7 @@ from kanban_desktop.model.vocabulary import ActorKind, BlockKind, ProofKind, Rol
 from kanban_desktop.model.waivers import Waiver
 from kanban_desktop.model.work_state import NOT_LANDED, Block, Proof, Stop
 from kanban_desktop.ops import placement
-from kanban_desktop.ops.cards import Id
-from kanban_desktop.ops.declarations import Help, writes
+from kanban_desktop.ops.declarations import Help, Id, writes
 from kanban_desktop.ops.loop_stages import (
     as_planned,
     back_to,

@@ -7,8 +7,7 @@ from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
 from kanban_desktop.ops import cards, queries, task_json
-from kanban_desktop.ops.cards import Id
-from kanban_desktop.ops.declarations import Help, Reading, reads, writes
+from kanban_desktop.ops.declarations import Help, Id, Reading, reads, writes
 
 if TYPE_CHECKING:
     from kanban_desktop.store.transaction import Transaction

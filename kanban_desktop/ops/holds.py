@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.event_types import EventType
 from kanban_desktop.ops import columns, lease_rules
-from kanban_desktop.ops.cards import Id
-from kanban_desktop.ops.declarations import Help, writes
+from kanban_desktop.ops.declarations import Help, Id, writes
 
 if TYPE_CHECKING:
     from kanban_desktop.store.transaction import Transaction

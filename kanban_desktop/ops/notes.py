@@ -14,8 +14,8 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import block, one_line, quoted
 from kanban_desktop.model.work_state import Block
 from kanban_desktop.ops import lease_rules, placement
-from kanban_desktop.ops.cards import Id, OfCard
-from kanban_desktop.ops.declarations import Help, writes
+from kanban_desktop.ops.cards import OfCard
+from kanban_desktop.ops.declarations import Help, Id, writes
 
 if TYPE_CHECKING:
     from kanban_desktop.store.transaction import Transaction

@@ -14,8 +14,7 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot, is_closed, status_of
 from kanban_desktop.model.text import one_line, quoted
 from kanban_desktop.ops import family
-from kanban_desktop.ops.cards import Id
-from kanban_desktop.ops.declarations import Help, Reading, reads
+from kanban_desktop.ops.declarations import Help, Id, Reading, reads
 from kanban_desktop.store import attached_files, card_search, journal, leases, scan
 
 Limit = Annotated[int, Help("show at most this many; 0 shows all", ("--limit",))]

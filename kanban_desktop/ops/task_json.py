@@ -9,7 +9,6 @@ from kanban_desktop.model import task_keys, task_metrics
 from kanban_desktop.model.attachments import Attachment, distinct
 from kanban_desktop.model.card import Summary
 from kanban_desktop.model.columns import Columns
-from kanban_desktop.model.event_text import describe_event
 from kanban_desktop.model.events import Event
 from kanban_desktop.model.lease import Lease
 from kanban_desktop.model.snapshot import ChildProgress, Snapshot, is_met, status_of
@@ -96,6 +95,8 @@ def listing_bytes(found: CardListing, project: str) -> Iterator[bytes]:
 
 
 def event_record(event: Event, columns: Columns) -> dict[str, Any]:
+    from kanban_desktop.model.event_text import describe_event
+
     line = describe_event(event, columns)
     # A plan is read by its own command, and would fill a timeline.
     data = {key: value for key, value in event.data.items() if key != "body"}

@@ -22,7 +22,7 @@ from kanban_desktop.model.recurrence import read_day, read_recurrence
 from kanban_desktop.model.text import block, one_line, quoted
 from kanban_desktop.model.vocabulary import Role
 from kanban_desktop.ops import cards, placement, recurring
-from kanban_desktop.ops.declarations import Conducting, Help, Reading, conducts, reads, writes
+from kanban_desktop.ops.declarations import Conducting, Help, Id, Reading, conducts, reads, writes
 from kanban_desktop.store import disk, intent_log, leases, template_folder
 from kanban_desktop.store.store import Store
 
@@ -154,7 +154,7 @@ def _written(at: Conducting, template: CardTemplate, text: str) -> dict[str, Any
 @conducts("template.save", "template save")
 def save(
     at: Conducting,
-    card: cards.Id,
+    card: Id,
     name: Name,
     repeat: Annotated[str, Help(_RULES, ("--repeat",))] = "",
     starts: Starts = None,

@@ -15,8 +15,8 @@ from kanban_desktop.model.text import block, quoted, shortened
 from kanban_desktop.model.vocabulary import ActorKind, Role, Status
 from kanban_desktop.model.work_state import MARK_LENGTH, Block, Proof
 from kanban_desktop.ops import lease_rules, placement
-from kanban_desktop.ops.cards import Id, send_back
-from kanban_desktop.ops.declarations import Help, writes
+from kanban_desktop.ops.cards import send_back
+from kanban_desktop.ops.declarations import Help, Id, writes
 from kanban_desktop.ops.loop_stages import record_activity
 from kanban_desktop.settings import declared, files
 from kanban_desktop.store import leases

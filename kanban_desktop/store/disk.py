@@ -3,7 +3,7 @@
 import os
 import shutil
 import stat
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -148,6 +148,25 @@ def stamp_of(path: Path | str) -> str:
         return _stamp(os.lstat(path))
     except FileNotFoundError:
         return ""
+
+
+def stamps_in(folder: Path, names: Iterable[str]) -> dict[str, str]:
+    """As `stamp_of`, without those that have gone. The way to the folder is walked once, where it can be."""
+    opened, found = None, {}
+    # Git may have just removed it.
+    with suppress(OSError):
+        opened = os.open(folder, os.O_RDONLY) if os.name == "posix" else None
+    if opened is None:
+        return {name: stamp for name in names if (stamp := stamp_of(f"{folder}{os.sep}{name}"))}
+    try:
+        for name in names:
+            try:
+                found[name] = _stamp(os.lstat(name, dir_fd=opened))
+            except FileNotFoundError:
+                continue
+    finally:
+        os.close(opened)
+    return found
 
 
 def append_text(path: Path, text: str) -> None:

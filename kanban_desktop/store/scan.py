@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Set
+from collections.abc import Iterable, Iterator
 from enum import Enum, auto
 from pathlib import Path
 from typing import NamedTuple
@@ -86,7 +86,8 @@ def as_indexed(folder: BoardFolder, index: Index, files: Iterable[str]) -> dict[
     found: dict[str, Summary | None] = {}
     for file in files:
         card, stamp = index.stamped(file)
-        is_current = card and _is_current(folder, file, card.id, stamp, {f"{card.id}.jsonl"})
+        own = disk.stamp_of(folder.card_path(file))
+        is_current = card and stamp == f"{own} {disk.size_of(folder.journal_path(card.id))}"
         found |= {file: card} if is_current else reread(folder, index, [file])
     return found
 
@@ -100,16 +101,13 @@ def remember_folder(folder: BoardFolder, index: Index) -> None:
     index.remember("folder", disk.stamp_of(folder.cards))
 
 
-def _is_current(folder: BoardFolder, file: str, card_id: str, stamp: str, journals: Set[str]) -> bool:
-    size = disk.size_of(folder.journal_path(card_id)) if f"{card_id}.jsonl" in journals else 0
-    return stamp == f"{disk.stamp_of(folder.card_path(file))} {size}"
-
-
 def _stale(folder: BoardFolder, index: Index) -> list[str]:
     known, journals = index.stamps(), set(names_in(folder.journals))
     names = set(names_in(folder.cards))
-    new = sorted(filter(is_card_file, names.difference(row[0] for row in known)))
-    if (count := len(new) + sum(row[0] in names for row in known)) > MAX_CARDS:
+    # Where case does not count, a file that was renamed would still answer to its old name.
+    present = [file for file, _, _ in known if file in names]
+    new = sorted(filter(is_card_file, names.difference(present)))
+    if (count := len(new) + len(present)) > MAX_CARDS:
         raise UnreadableError(
             Message(
                 "This board has {count} cards; the limit is {max_cards}.",
@@ -117,8 +115,12 @@ def _stale(folder: BoardFolder, index: Index) -> list[str]:
                 max_cards=f"{MAX_CARDS:,}",
             )
         )
-    # Where case does not count, a file that was renamed would still answer to its old name.
-    return new + [row[0] for row in known if row[0] not in names or not _is_current(folder, *row, journals)]
+    stamps, changed = disk.stamps_in(folder.cards, present), []
+    for file, card_id, stamp in known:
+        size = disk.size_of(folder.journal_path(card_id)) if f"{card_id}.jsonl" in journals else 0
+        if stamp != f"{stamps.get(file)} {size}":
+            changed.append(file)
+    return new + changed
 
 
 def refresh(folder: BoardFolder, index: Index, of_many: Wanted = Wanted.QUICKLY) -> Iterator[ScanBatch]:
