@@ -80,7 +80,7 @@ def test_an_operation_that_is_not_listed_says_where_to_list_it():
 def test_a_name_that_is_used_twice_is_refused(board):
     assert board.call(namesake) == "the later function"
     with pytest.raises(ValueError, match=r"named task\.create: cards\.add and test_catalog\.namesake"):
-        catalog.by_name([*catalog.CORE.values(), CatalogEntry(namesake)])
+        catalog.by_name([catalog.entry_of(cards.add), CatalogEntry(namesake)])
     with pytest.raises(LookupError, match=r"has the name of cards\.add"):
         catalog.entry_of(namesake)
 
