@@ -209,13 +209,14 @@ class NewEvents:
         try:
             if not (content := content_of(path, start)).startswith(line):
                 start, content = 0, content_of(path)
-        except UnreadableJournalError:
+            events = _history_in(io.BytesIO(content), _card_of(path), 0).events
+        except (UnreadableJournalError, MemoryError):
             return ()
         if len(content) + start > _FOLLOWED_FROM_BYTES:
             # Its last line has a random id, so a file with that line in the same place has only grown.
             last = content.rfind(b"\n", 0, -1) + 1
             self._ends[path] = start + last, content[last:]
-        return _history_in(io.BytesIO(content), _card_of(path), 0).events
+        return events
 
 
 def last_events(path: Path | str, size: int, ids: Sequence[str]) -> tuple[Event, ...]:

@@ -155,6 +155,19 @@ def test_a_journal_that_the_memory_cannot_hold_costs_only_its_card(board, projec
     assert f"journal/{card_id}.jsonl is too large for this machine's memory" in done.stderr
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces this limit on memory")
+def test_a_followed_journal_that_the_memory_cannot_hold_gives_no_events(board):
+    grow(path := board.folder.journal(add(board)), journal.MAX_BYTES)
+    code = """if True:
+        import pathlib, resource, sys
+        resource.setrlimit(resource.RLIMIT_DATA, (200 * 1024**2,) * 2)
+        from kanban_desktop.store import journal
+        print(journal.NewEvents().read(pathlib.Path(sys.argv[1])))
+    """
+    done = subprocess.run([sys.executable, "-c", code, path], capture_output=True, text=True)
+    assert done.stdout == "()\n", done.stderr
+
+
 def test_a_journal_that_cannot_be_opened_costs_only_its_card(board, run, monkeypatch):
     card_id, read_bytes = add(board, "Locked"), held_files.read_bytes
     file_of(board, card_id).touch()
