@@ -67,6 +67,8 @@ def _cpu_s(
     folder: Path, commands: Sequence[Sequence[str]], variables: Mapping[str, str] | None = None
 ) -> float:
     """User and system time, with that of every process that they start."""
+    # Or whichever side follows a clone pays for the files that the clone has left unwritten.
+    os.sync()
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
     for words in commands:
         _run(folder, *words, variables=variables)
