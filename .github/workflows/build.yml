@@ -77,6 +77,11 @@ jobs:
           python_packages "[dev]"
           "$bin/python" -m pytest -q tests/board/test_{card_files,operations,released,replay,undo}.py \
             tests/loop/test_{demo,planner,router}.py tests/test_updates.py
+      - name: Test what is particular to Windows
+        if: matrix.system == 'windows'
+        run: |
+          source scripts/setup.sh
+          "$bin/python" -m pytest -q
       - name: Install Azure Trusted Signing's library
         if: matrix.system == 'windows' && env.SIGNS == 'true' && vars.WINDOWS_SIGN_METADATA
         run: |
