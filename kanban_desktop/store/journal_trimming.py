@@ -38,7 +38,13 @@ def set_aside(store: Store, card_id: str) -> None:
     staged = disk.stage(path, _latest_events(path, card_id).decode("utf-8", "replace"))
     try:
         (home := store.folder.local / SET_ASIDE).mkdir(exist_ok=True)
-        held_files.replace(path, home / f"{new_id(card_id)}.jsonl")
+        whole = home / f"{new_id(card_id)}.jsonl"
+        try:
+            # So that a kill never leaves the card without a journal.
+            whole.hardlink_to(path)
+        except OSError:
+            # FAT and some shared folders have no links.
+            held_files.replace(path, whole)
         held_files.replace(staged, path)
     finally:
         disk.discard(staged)

@@ -7,6 +7,7 @@ import sys
 import tracemalloc
 from contextlib import closing
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -185,7 +186,10 @@ def test_a_journal_that_cannot_be_opened_costs_only_its_card(board, run, monkeyp
     assert run("export", "--since", "0")["events"] == 1
 
 
-def test_the_fix_keeps_every_event_around_a_huge_line(board, run, small_limit):
+@pytest.mark.parametrize("has_links", [True, False])
+def test_the_fix_keeps_every_event_around_a_huge_line(board, run, small_limit, monkeypatch, has_links):
+    if not has_links:
+        monkeypatch.setattr(Path, "hardlink_to", Mock(side_effect=PermissionError))
     card_id = add(board, "Big")
     board.call(notes.note, card_id, "Hello")
     before, path = events(board, card_id), board.folder.journal(card_id)

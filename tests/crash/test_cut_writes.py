@@ -7,10 +7,11 @@ import shutil
 import pytest
 
 from kanban_desktop.ops import cards, claims, columns, notes, queries, templates
-from kanban_desktop.store import disk
+from kanban_desktop.ops.history import doctor
+from kanban_desktop.store import disk, journal_trimming
 from tests.crash.machine import opened
 from tests.crash.soundness import check_board
-from tests.helpers import add, edit_file, file_of, read, titles
+from tests.helpers import add, edit_file, events, file_of, read, titles
 
 
 @pytest.fixture
@@ -55,6 +56,20 @@ def test_a_claim_has_its_lease_and_its_move_or_neither(board, cut):
         with opened(copy) as after:
             seen.add((read(after, card_id).column, card_id in after.call(queries.held)))
     assert seen == {("col-ready", False), ("col-in-progress", True)}
+
+
+def test_a_journal_that_is_being_set_aside_keeps_its_events(board, cut, monkeypatch):
+    board.call(notes.note, card_id := add(board), "Kept")
+    monkeypatch.setattr(journal_trimming, "NEARLY_FULL_BYTES", 0)
+    before = events(board, card_id)
+    copies = cut(lambda: board.call(doctor.doctor, fix=True))
+    monkeypatch.setattr(journal_trimming, "NEARLY_FULL_BYTES", 1_000_000)
+    assert list((board.folder.local / journal_trimming.SET_ASIDE).glob(f"{card_id}*"))
+    for copy in copies:
+        with opened(copy) as after:
+            assert events(after, card_id) == before
+            assert after.call(doctor.doctor, fix=True)["ok"]
+            check_board(after)
 
 
 def test_a_line_that_was_half_appended_is_made_whole(board, cut):
