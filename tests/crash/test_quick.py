@@ -10,7 +10,7 @@ from tests.helpers import ROOT
 
 QUICK = {"writers": 15, "loop": 3, "landing": 3, "chains": 8, "mixed": 4, "window": 2}
 QUICK |= {"proof": 4, "environments": 4, "reviews": 4, "rollback": 8, "commands": 12}
-QUICK |= {"pull-requests": 8, "links": 12, "server": 6, "schedule": 6}
+QUICK |= {"pull-requests": 8, "links": 12, "server": 6, "schedule": 6, "large": 4}
 # It deals no agent that hangs. That takes a short timeout, which any agent could miss on a busy machine.
 SEED = 11
 
