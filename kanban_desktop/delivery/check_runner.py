@@ -2,8 +2,8 @@
 
 import re
 import time
-from collections.abc import Collection, Sequence
-from contextlib import ExitStack
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Self
 
@@ -20,6 +20,7 @@ from kanban_desktop.workspace import approvals, diffs, worktrees
 from kanban_desktop.workspace.check_profile import CheckCommand
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.git import git
+from kanban_desktop.workspace.narrow_switch import NarrowSwitch, StrayEditError
 from kanban_desktop.workspace.repository import Repository, lock_file
 
 # A failure may be the machine's, such as a database that was down, so the next night tries it again.
@@ -67,6 +68,7 @@ class CheckRunner:
         self._done: dict[str, set[str]] = {}
         self._reporting: set[str] = set()
         self._next_doing = ""
+        self._narrow: NarrowSwitch | None = None
 
     def __enter__(self) -> Self:
         return self
@@ -78,17 +80,34 @@ class CheckRunner:
         """What the next run is for. Nobody is told if kept results leave nothing to run."""
         self._next_doing = doing
 
+    @contextmanager
+    def changing_only(self, paths: Collection[str]) -> Iterator[None]:
+        """For runs on trees that differ in these files. After StrayEditError, none of their results holds."""
+        self._narrow = narrow = NarrowSwitch(paths)
+        try:
+            yield
+            narrow.confirm()
+        except StrayEditError:
+            # Or a run on the tree that is checked out now would find that edit still there.
+            self._scratch.close()
+            self._top = None
+            raise
+        finally:
+            self._narrow = None
+
     def _commit(self, repository: Repository, tree: str) -> str:
         if self._parent and repository.tree_of(self._parent) == tree:
             return self._parent
         return repository.commit(tree, [self._parent], "For the checks")
 
     def _switch(self, repository: Repository, top: Path, tree: str) -> None:
-        git(top, "reset", "--hard", "--quiet", self._commit(repository, tree))
-        # Python would take bytecode for current if its source has the same size and second.
+        commit = self._commit(repository, tree)
         changed = diffs.entries_changed(repository, Span(self._tree, tree))
+        if not (self._narrow and self._narrow.to(top, commit, changed)):
+            git(top, "reset", "--hard", "--quiet", commit)
         if not all(old and new for old, new in changed.values()):
             self._listing = None
+        # Python would take bytecode for current if its source has the same size and second.
         for name in {path.rpartition("/")[0] for path in changed if path.endswith(".py")}:
             if (cache := top / name / "__pycache__").exists() and cache.parent.resolve().is_relative_to(top):
                 held_files.discard_folder(cache)

@@ -16,6 +16,7 @@ from kanban_desktop.proof.mutations import Mutation, MutationKind
 from kanban_desktop.proof.results import CaseResult, Selection
 from kanban_desktop.settings import declared
 from kanban_desktop.workspace.check_profile import CheckCommand
+from kanban_desktop.workspace.narrow_switch import StrayEditError
 
 # When the undoing of a longer hunk is noticed, that does not say which of its lines did it.
 _SHORT_HUNK = 3
@@ -108,6 +109,11 @@ def find(
     ]
     if not found:
         return None
-    held = _try_each(runner, split, _in_turns(found), selections, budget_s)
+    try:
+        with runner.changing_only({one.path for one in found}):
+            held = _try_each(runner, split, _in_turns(found), selections, budget_s)
+    except StrayEditError:
+        # With all of its time again, since lines that go untried cannot hold a card back.
+        held = _try_each(runner, split, _in_turns(found), selections, budget_s)
     result_cache.save(folder, key, held)
     return held

@@ -7,12 +7,12 @@ import posixpath
 import tomllib
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from kanban_desktop.projects import git_listings
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace import git_files
 from kanban_desktop.workspace.git import attempt, entries, is_short
 
 # Installed or built, even where git has not been told to ignore them.
@@ -97,16 +97,6 @@ def _folders_of(paths: Iterable[str]) -> frozenset[str]:
     )
 
 
-def _ls_files(root: Path, *arguments: str) -> list[str]:
-    return entries(os.fsdecode(attempt(root, "ls-files", "-z", *arguments).stdout))
-
-
-@lru_cache(maxsize=3)
-def _in_index_as_of(root: Path, _stamp: str) -> list[str]:
-    """Each step of a card asks again: of the person's checkout, the card's worktree and the scratch one."""
-    return _ls_files(root)
-
-
 class ProjectTree:
     """A folder and its source files: those that git has or would add."""
 
@@ -128,17 +118,16 @@ class ProjectTree:
             yield from (Path(folder, name).relative_to(self.root).as_posix() for name in names)
 
     def _ls_files(self, *arguments: str) -> list[str]:
-        return _ls_files(self.root, *arguments)
+        return git_listings.listed(self.root, *arguments)
 
     @cached_property
     def _in_index(self) -> list[str]:
-        stamp = git_files.index_stamp(self.root)
-        return (stamp and _in_index_as_of(self.root, stamp)) or self._ls_files()
+        return git_listings.in_index(self.root)
 
     @cached_property
     def _others(self) -> dict[str, bool]:
         """Each path that git lacks -> whether it is ignored. One visit to every folder tells both."""
-        others = self._ls_files("--others", "--directory")
+        others = git_listings.not_in_index(self.root)
         listed = b"\0".join(os.fsencode(f"./{path.removesuffix('/')}") for path in others)
         found = attempt(self.root, "check-ignore", "--no-index", "-z", "--stdin", stdin=listed).stdout
         ignored = set(entries(os.fsdecode(found)))

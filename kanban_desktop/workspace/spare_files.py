@@ -28,14 +28,14 @@ LEAST_FILES = 2000
 _MOST_KEPT = 3
 _INDEX, _LABEL, _FILES = "kanban-index", "kanban-checkout.json", "files"
 # Whatever the person has chosen for their own checkout, a changed file must show, and the index be one file.
-_STRICT = (
+STRICT = (
     *("-c", "core.trustctime=true"),
     *("-c", "core.checkStat=default"),
     *("-c", "core.ignoreStat=false"),
     *("-c", "core.splitIndex=false"),
 )
 # The coarsest clock of a file system, FAT's, ticks every two seconds.
-_LONGEST_TICK_S = 2.5
+LONGEST_TICK_S = 2.5
 # After a shorter checkout, so few files are new that it is not worth waiting for that tick.
 _MANY_WRITTEN_S = 1
 
@@ -167,7 +167,7 @@ def _outdate_files(index: Path) -> None:
 
     Nothing but git has been among these files, so the index may as well have been written a tick later.
     """
-    written, deadline = int(index.stat().st_mtime), time.monotonic() + _LONGEST_TICK_S
+    written, deadline = int(index.stat().st_mtime), time.monotonic() + LONGEST_TICK_S
     while int(index.stat().st_mtime) <= written and time.monotonic() < deadline:
         time.sleep(0.02)
         os.utime(index)
@@ -181,13 +181,13 @@ def fill(store: Path, top: Path) -> None:
         taken = _take(store, top) if store.is_dir() and not is_sparse else None
         began = time.monotonic()
         try:
-            content_filters.run(top, *_STRICT, "reset", "--hard", "--quiet")
+            content_filters.run(top, *STRICT, "reset", "--hard", "--quiet")
         except BoardError:
             if not taken:
                 raise
             taken = None
             _empty(top)
-            content_filters.run(top, *_STRICT, "reset", "--hard", "--quiet")
+            content_filters.run(top, *STRICT, "reset", "--hard", "--quiet")
         if is_sparse or not _is_large(own / "index"):
             return
         if not taken or time.monotonic() - began > _MANY_WRITTEN_S:

@@ -12,6 +12,7 @@ from kanban_desktop.delivery.check_runner import CheckRunner
 from kanban_desktop.delivery.experiments import Experiments
 from kanban_desktop.model.waivers import Waiver
 from kanban_desktop.settings import files
+from kanban_desktop.workspace import narrow_switch, spare_files
 from kanban_desktop.workspace.check_profile import CheckCommand
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.repository import Repository
@@ -190,6 +191,33 @@ def test_which_lines_the_tests_hold(trial, claim, held, verdict):
     lines = trial.findings.held.files["fees.py"]
     assert lines.held == held[0]
     assert set(held[1]) <= set(lines.not_held)
+
+
+@pytest.mark.parametrize("look_every_s", [0, 3600])
+@pytest.mark.parametrize("edits", ["False", "True", "fee(5) != usual"])
+def test_a_large_repository_holds_the_same_lines_though_a_test_edits_a_tracked_file(
+    trial, monkeypatch, edits, look_every_s
+):
+    monkeypatch.setattr(narrow_switch, "_LOOK_EVERY_S", look_every_s)
+    monkeypatch.setattr(spare_files, "LEAST_FILES", 1)
+    monkeypatch.setattr(spare_files, "LONGEST_TICK_S", 0)
+    configure("loop.held_lines_minutes", 5)
+    code = "def fee(n):\n    first = n * 2\n    second = first + 1\n    return second - 3\n"
+    test = f"""
+        import pathlib, unittest
+        from fees import fee
+        usual, state = 8, pathlib.Path("state.txt")
+        class T(unittest.TestCase):
+            def test_it(self):
+                assert state.read_text() == "fresh"
+                assert fee(5)
+                if {edits}:
+                    state.write_text("used up")
+    """
+    old_test = "import unittest\nclass T(unittest.TestCase):\n    def test_it(self): pass\n"
+    base = {"state.txt": "fresh", "test_base.py": old_test, "fees.py": "def fee(n):\n    pass\n"}
+    trial([sys.executable, "-m", "unittest"], base, {"fees.py": code, "test_fees.py": test})
+    assert trial.findings.held.files["fees.py"].not_held == [2, 3, 4]
 
 
 def test_a_command_with_no_report_counts_as_one_test(trial):

@@ -5,13 +5,16 @@ import shutil
 import stat
 import subprocess
 import sys
+import time
 
 import pytest
 
 from kanban_desktop.delivery import landed_worktrees, rollback, worktree_admin, worktree_setup
 from kanban_desktop.delivery.card_workspace import holding
+from kanban_desktop.projects import git_listings
 from kanban_desktop.workspace import spare_files, worktrees
 from kanban_desktop.workspace.git_errors import GitError
+from kanban_desktop.workspace.narrow_switch import NarrowSwitch, StrayEditError
 from kanban_desktop.workspace.repository import Repository
 from tests.helpers import (
     a_test,
@@ -32,7 +35,7 @@ posix_only = pytest.mark.skipif(os.name == "nt", reason="It needs modes, links a
 @pytest.fixture
 def repository(shop, monkeypatch):
     monkeypatch.setattr(spare_files, "LEAST_FILES", 3)
-    monkeypatch.setattr(spare_files, "_LONGEST_TICK_S", 0)
+    monkeypatch.setattr(spare_files, "LONGEST_TICK_S", 0)
     (shop / "lib" / "deep").mkdir(parents=True)
     for name in ("lib/one.txt", "lib/deep/two.txt", "lib/deep/unused.py", "lib/still.txt"):
         (shop / name).write_bytes(b"'old'\n")
@@ -128,7 +131,7 @@ def test_the_next_worktree_is_as_a_new_one_whatever_was_left(repository, writes,
 
 @posix_only
 def test_an_edit_shows_though_the_person_has_git_ignore_it(shop, repository, monkeypatch):
-    monkeypatch.setattr(spare_files, "_LONGEST_TICK_S", 60)
+    monkeypatch.setattr(spare_files, "LONGEST_TICK_S", 60)
     for setting in (("trustctime", "false"), ("ignoreStat", "true"), ("splitIndex", "true")):
         git(shop, "config", f"core.{setting[0]}", setting[1])
     with scratch(repository) as top:
@@ -190,6 +193,92 @@ def test_a_copied_secret_does_not_wait_among_the_spare_files(shop, repository):
     worktree_setup.release(repository, top)
     assert spare_files.keep(worktrees.spares_of(repository), top)
     assert not list(worktrees.spares_of(repository).rglob(".env"))
+
+
+@pytest.fixture
+def earlier(shop, repository):
+    """A commit that differs from the last in `lib/one.txt` alone."""
+    commit = repository.resolve("HEAD")
+    (shop / "lib/one.txt").write_bytes(b"'new'\n")
+    commit_all(shop)
+    return commit
+
+
+def test_a_narrow_switch_gives_what_a_hard_reset_does(repository, earlier):
+    with scratch(repository) as top:
+        (top / "price.py").write_text("edited by a check")
+        switch = NarrowSwitch(["lib/one.txt", "price.py"])
+        assert switch.to(top, earlier, ["lib/one.txt"])
+        switch.confirm()
+        found = contents(top), git(top, "rev-parse", "HEAD")
+        git(top, "reset", "--hard", earlier)
+        assert found == (contents(top), git(top, "rev-parse", "HEAD"))
+
+
+def edit_and_undo(top):
+    (top / "lib/still.txt").write_bytes((top / "lib/still.txt").read_bytes())
+    os.utime(top / "lib/still.txt", (later := time.time() + 5, later))
+
+
+def edit_and_restore_with_git(top):
+    (top / "lib/still.txt").write_text("edited")
+    git(top, "checkout", "--", "lib/still.txt")
+
+
+@pytest.mark.parametrize("mess", [edit_and_undo, edit_and_restore_with_git])
+def test_an_edit_that_was_undone_between_two_looks_is_found(repository, earlier, mess):
+    with scratch(repository) as top:
+        switch = NarrowSwitch(["lib/one.txt"])
+        assert switch.to(top, earlier, ["lib/one.txt"])
+        mess(top)
+        with pytest.raises(StrayEditError):
+            switch.confirm()
+
+
+@pytest.mark.parametrize("mess", [commit_and_swap, lambda top: (top / "notes.txt").unlink()])
+def test_an_edit_to_another_file_is_found_before_a_hard_reset_can_hide_it(repository, earlier, mess):
+    with scratch(repository) as top:
+        switch, first = NarrowSwitch(["lib/one.txt"]), repository.resolve("HEAD")
+        mess(top)
+        switch.to(top, earlier, ["lib/one.txt"])
+        with pytest.raises(StrayEditError):
+            switch.to(top, first, ["lib/one.txt", "price.py"])
+
+
+def test_a_file_that_goes_takes_a_hard_reset(shop, repository):
+    before = repository.resolve("HEAD")
+    (shop / "new.py").touch()
+    commit_all(shop)
+    with scratch(repository) as top:
+        assert not NarrowSwitch(["new.py", "price.py"]).to(top, before, ["new.py"])
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda top: (top / "lib/deep/_version.py").touch(),
+        lambda top: (top / "lib/built").mkdir(),
+        lambda top: (top / "lib/mine.txt").rename(top / "mine.txt"),
+        lambda top: shutil.rmtree(top / "lib"),
+        lambda top: git(top, "add", "lib/mine.txt"),
+        lambda top: git(top, "rm", "--cached", "lib/deep/two.txt"),
+    ],
+)
+def test_the_list_of_what_git_lacks_follows_each_change(shop, repository, change):
+    (shop / "lib/mine.txt").touch()
+    # Past a tick of the file system's clock, for which the fixture has turned the wait off.
+    time.sleep(0.05)
+    before = git_listings.not_in_index(shop)
+    change(shop)
+    assert git_listings.not_in_index(shop) == git(shop, "ls-files", "--others", "--directory").splitlines()
+    assert git_listings.not_in_index(shop) != before
+
+
+def test_that_list_is_kept_only_once_the_folders_have_been_still_for_a_tick(shop, repository, monkeypatch):
+    monkeypatch.setattr(git_listings, "_KEPT_FOR_S", 10**9)
+    assert git_listings.not_in_index(shop) is git_listings.not_in_index(shop)
+    monkeypatch.setattr(spare_files, "LONGEST_TICK_S", 3600)
+    assert git_listings.not_in_index(shop) is not git_listings.not_in_index(shop)
 
 
 @pytest.fixture
