@@ -12,6 +12,8 @@ from kanban_desktop.workspace.git import attempt, entries
 _OTHERS = ("--others", "--directory")
 # A few network file systems leave a folder's time as it is when a file is added.
 _KEPT_FOR_S = 60
+# Where times have fractions of a second, they come from a clock that ticks every 16 ms or sooner.
+_FINE_TICK_S = 0.1
 
 
 def listed(root: Path, *arguments: str) -> list[str]:
@@ -64,6 +66,7 @@ def not_in_index(root: Path) -> list[str]:
         return listed(root, *_OTHERS)
     times = tuple(map(_changed_ns, _tracked_folders(root, stamp)))
     # A second change within one tick of the file system's clock would not show.
-    if time.time_ns() - max(times) < spare_files.LONGEST_TICK_S * 10**9:
+    tick_s = _FINE_TICK_S if (latest := max(times)) % 10**9 else spare_files.LONGEST_TICK_S
+    if time.time_ns() - latest < tick_s * 10**9:
         return listed(root, *_OTHERS)
     return _others_as_of(root, stamp, times, time.monotonic() // _KEPT_FOR_S)

@@ -26,15 +26,17 @@ from kanban_desktop.workspace import (
 from kanban_desktop.workspace.checkout_tree import Checkout
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.excluded_files import FileClassifier
-from kanban_desktop.workspace.git import attempt, entries, git, literal
+from kanban_desktop.workspace.git import attempt, entries, git, is_short, literal
 from kanban_desktop.workspace.left_out_files import Leftovers
 from kanban_desktop.workspace.off_branch import OffBranch, OffBranchKind
-from kanban_desktop.workspace.repository import Repository, ref_name
+from kanban_desktop.workspace.repository import Repository, git_is_older_than, ref_name
 from kanban_desktop.workspace.worktree_status import WorktreeStatus
 
 MISSING = Message(
     "The card's worktree is gone. Its branch and last snapshot keep the work: repair it to go on."
 )
+# The git whose `reset` has that flag.
+_HAS_NO_REFRESH = (2, 36)
 _MIDWAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "SQUASH_MSG", "MERGE_MSG", "sequencer")
 
 
@@ -338,13 +340,28 @@ class CardBranch:
                     )
                 )
 
-    def _point_at(self, commit: str) -> None:
+    def _point_at(self, commit: str, edited: list[str] | None = None) -> None:
+        """With `edited`, git brings only those files' times in its index up to date."""
         self._refuse_if_checked_out_elsewhere()
         self.repository.set_ref(self.ref, commit)
         if self.has_worktree():
             # An agent may have left it on another branch.
             git(self.path, "symbolic-ref", "HEAD", self.ref)
-            git(self.path, "reset", "--quiet")
+            if edited and is_short(edited) and not git_is_older_than(_HAS_NO_REFRESH):
+                # A plain reset visits every file. A path that this misses is only read again at each look.
+                git(self.path, "reset", "--quiet", "--no-refresh")
+                attempt(self.path, "add", "--refresh", "--", *map(literal, edited))
+            else:
+                git(self.path, "reset", "--quiet")
+
+    def _point_at_new(self, commit: str, before: WorktreeStatus) -> None:
+        """At a commit of the files as `before` saw them."""
+        if not git_files.OBJECT_ID.fullmatch(before.head):
+            self._point_at(commit)
+            return
+        changed = diffs.entries_changed(self.repository, Span(before.head, commit))
+        self._point_at(commit, [path for path, (_, now) in changed.items() if now])
+        worktree_status.note_new_head(self.path, before, changed)
 
     def repair(self) -> None:
         """Make the worktree again, with the last snapshot's uncommitted work."""
@@ -425,10 +442,7 @@ class CardBranch:
         is_new = parents != [tip] or tree != repository.tree_of(tip)
         commit = repository.commit(tree, parents, message) if is_new else tip
         if commit != status.head or status.has_edits or self._is_midway():
-            self._point_at(commit)
-            if git_files.OBJECT_ID.fullmatch(status.head):
-                changed = diffs.paths_changed(repository, Span(status.head, commit))
-                worktree_status.note_new_head(self.path, status, changed)
+            self._point_at_new(commit, status)
         if dropped:
             git(self.path, "clean", "-fdq", "--", *board)
             # One by one, since git checks out nothing if it lacks one of them.

@@ -31,10 +31,14 @@ def _version_of(_program: str | None) -> str:
     return git(Path(os.path.abspath(os.sep)), "version").removeprefix("git version ")
 
 
+def git_is_older_than(wanted: tuple[int, int]) -> bool:
+    numbers = tuple(map(int, re.findall(r"\d+", _version_of(program_lookup.find("git")))[:2]))
+    return bool(numbers) and numbers < wanted
+
+
 def _refuse_old_git() -> None:
-    version = _version_of(program_lookup.find("git"))
-    if (numbers := tuple(map(int, re.findall(r"\d+", version)[:2]))) and numbers < OLDEST_GIT:
-        wanted = ".".join(map(str, OLDEST_GIT))
+    if git_is_older_than(OLDEST_GIT):
+        version, wanted = _version_of(program_lookup.find("git")), ".".join(map(str, OLDEST_GIT))
         raise GitError(
             Message("Git {version} is too old. Install {wanted} or later.", version=version, wanted=wanted),
             reason="git_too_old",

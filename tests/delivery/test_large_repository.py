@@ -266,8 +266,8 @@ def test_a_file_that_goes_takes_a_hard_reset(shop, repository):
 )
 def test_the_list_of_what_git_lacks_follows_each_change(shop, repository, change):
     (shop / "lib/mine.txt").touch()
-    # Past a tick of the file system's clock, for which the fixture has turned the wait off.
-    time.sleep(0.05)
+    # Past a tick of the file system's clock, so that the list is kept.
+    time.sleep(0.15)
     before = git_listings.not_in_index(shop)
     change(shop)
     assert git_listings.not_in_index(shop) == git(shop, "ls-files", "--others", "--directory").splitlines()
@@ -276,8 +276,10 @@ def test_the_list_of_what_git_lacks_follows_each_change(shop, repository, change
 
 def test_that_list_is_kept_only_once_the_folders_have_been_still_for_a_tick(shop, repository, monkeypatch):
     monkeypatch.setattr(git_listings, "_KEPT_FOR_S", 10**9)
+    time.sleep(0.15)
     assert git_listings.not_in_index(shop) is git_listings.not_in_index(shop)
     monkeypatch.setattr(spare_files, "LONGEST_TICK_S", 3600)
+    monkeypatch.setattr(git_listings, "_FINE_TICK_S", 3600)
     assert git_listings.not_in_index(shop) is not git_listings.not_in_index(shop)
 
 
@@ -367,3 +369,11 @@ def test_a_kill_while_a_landed_worktree_is_passed_on_leaves_no_entry_in_git(live
         raise GitError("git was killed")
     with holding(live.folder, "another"):
         assert len(git(repository.top, "worktree", "list").splitlines()) == 1
+
+
+def test_after_a_cards_commit_its_index_knows_every_file_to_be_clean(live, repository, run_loop):
+    card_id = add_for_ai(live, "Edit")
+    run_loop()
+    top = worktree_of(repository.top, card_id)
+    assert git(top, "diff", "--name-only", "main", "HEAD")
+    assert git(top, "diff-files", "--name-only") == ""
