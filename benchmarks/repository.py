@@ -13,7 +13,7 @@ from statistics import median
 from benchmarks.boards import KANBAN, scratch
 from benchmarks.figures import Figure, span
 
-_FILES, _FURTHER_CARDS, _TURNS = 50_000, 4, 3
+_FILES, _FURTHER_CARDS, _TURNS = 50_000, 4, 5
 _ROOT = Path(__file__).parent.parent
 # Three in five are source files, all of which the canary breaks.
 _SUFFIXES = (".py", ".py", ".py", ".md", ".json")
@@ -192,9 +192,10 @@ def one_card_and_more() -> Iterator[Figure]:
     by_hand, first, further = [], [], []
     # In turns, since the cost of making files drifts.
     for turn in range(_TURNS):
-        by_hand.append(by_hand_s(own, f"turn-{turn}"))
         variables = make_board(project := clone(origin, f"app-{turn}"))
+        by_hand.append(by_hand_s(own, f"first-{turn}"))
         first.append(loop_s(project, variables, 1))
+        by_hand.append(by_hand_s(own, f"further-{turn}"))
         further.append(loop_s(project, variables, _FURTHER_CARDS) / _FURTHER_CARDS)
     yield _against(f"CPU of the first card, {_FILES:,} files", median(first), median(by_hand), 3)
     yield _against("Each further card", median(further), median(by_hand), 1.5)
