@@ -19,6 +19,8 @@ _ONE_CARD = {"show": "task show card-gen-7", "note": "task note card-gen-7 Note-
 }
 _TIMES_FASTER = {1000: 8, 10_000: 30}
 _RUNS = 15
+# A command of a tenth of a second meets a shared machine at its best or its worst, and seldom between.
+_RUNS_BESIDE_BACKLOG = {1000: 31, 10_000: 3}
 # In this order each is allowed, and leaves the card as the next needs it.
 _ON_A_LONG_CARD = {
     "note": "task note {card} Note-{run}",
@@ -41,7 +43,7 @@ def beside_backlog() -> Iterator[Figure]:
             # Nobody gives an agent the texts of 10,000 cards.
             if "--json" in name and count > 1000:
                 continue
-            runs = range(_RUNS if count <= 1000 else 3)
+            runs = range(_RUNS_BESIDE_BACKLOG[count])
             # In turns, so that whatever else the machine does falls on both.
             pairs = [
                 (ours(own, count, run), cost_of([BACKLOG, *peers.format(run).split()], project))
