@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace import git_files, spare_files
+from kanban_desktop.workspace import git_files, git_trees, spare_files
 from kanban_desktop.workspace.git import attempt, entries
 
 _OTHERS = ("--others", "--directory")
@@ -34,11 +34,7 @@ def in_index(root: Path) -> list[str]:
 @lru_cache(maxsize=1)
 def _tracked_folders(root: Path, stamp: str) -> list[str]:
     """Without the board's, which change all the time and hold no source."""
-    folders = {""}
-    for folder in {path.rpartition("/")[0] for path in _in_index_as_of(root, stamp)}:
-        while folder not in folders:
-            folders.add(folder)
-            folder = folder.rpartition("/")[0]
+    folders = git_trees.folders_above(_in_index_as_of(root, stamp))
     boards = tuple(f"{name}/" for name in BoardFolder(root).own_names)
     return [f"{root}/{folder}" for folder in folders if not f"{folder}/".startswith(boards)]
 

@@ -35,8 +35,8 @@ from kanban_desktop.workspace.worktree_status import WorktreeStatus
 MISSING = Message(
     "The card's worktree is gone. Its branch and last snapshot keep the work: repair it to go on."
 )
-# The git whose `reset` has that flag.
-_HAS_NO_REFRESH = (2, 36)
+# The first git with `reset --no-refresh`.
+_NO_REFRESH_SINCE = (2, 36)
 _MIDWAY = ("MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "SQUASH_MSG", "MERGE_MSG", "sequencer")
 
 
@@ -347,7 +347,7 @@ class CardBranch:
         if self.has_worktree():
             # An agent may have left it on another branch.
             git(self.path, "symbolic-ref", "HEAD", self.ref)
-            if edited and is_short(edited) and not git_is_older_than(_HAS_NO_REFRESH):
+            if edited and is_short(edited) and not git_is_older_than(_NO_REFRESH_SINCE):
                 # A plain reset visits every file. A path that this misses is only read again at each look.
                 git(self.path, "reset", "--quiet", "--no-refresh")
                 attempt(self.path, "add", "--refresh", "--", *map(literal, edited))

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from kanban_desktop import held_files
 from kanban_desktop.model.message import Message
 from kanban_desktop.store import disk
+from kanban_desktop.workspace import git_trees
 from kanban_desktop.workspace.git import git
 from kanban_desktop.workspace.repository import Repository
 
@@ -34,10 +35,7 @@ def looks_generated(path: str, data: bytes) -> bool:
 
 def _attribute_files(repository: Repository, tree: str, paths: Sequence[str]) -> dict[str, str]:
     """The blob of each .gitattributes that has a say about these paths."""
-    folders = {""}
-    for path in paths:
-        while (path := posixpath.dirname(path)) not in folders:
-            folders.add(path)
+    folders = git_trees.folders_above(paths)
     # Git reads a name from each line.
     names = [posixpath.join(folder, ".gitattributes") for folder in folders if "\n" not in folder]
     asked = os.fsencode("".join(f"{tree}:{name}\n" for name in names))

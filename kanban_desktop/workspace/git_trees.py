@@ -62,7 +62,7 @@ def stored(repository: Repository, text: str, mode: str = _PLAIN_FILES[0]) -> Tr
     return TreeEntry(mode, git(repository.top, "hash-object", "-w", "--stdin", stdin=data))
 
 
-def _folders_above(paths: Collection[str]) -> set[str]:
+def folders_above(paths: Collection[str]) -> set[str]:
     """With the top, which is the empty one."""
     folders = {""}
     for path in paths:
@@ -83,7 +83,7 @@ def _contents(top: Path, tree: str, folders: set[str]) -> dict[str, dict[str, st
 
 
 def _with_files(top: Path, tree: str, files: frozenset[tuple[str, TreeEntry | None]]) -> str:
-    contents = _contents(top, tree, _folders_above([path for path, _ in files]))
+    contents = _contents(top, tree, folders_above([path for path, _ in files]))
     levels: dict[int, list[str]] = defaultdict(list)
     for folder in contents:
         levels[folder.count("/") + 1 if folder else 0].append(folder)
