@@ -25,10 +25,9 @@ class _Parser(argparse.ArgumentParser):
         raise UsageError(f"{message}. See `{self.prog} --help`.", usage=self.format_usage().strip())
 
 
-def _shared_flags() -> argparse.ArgumentParser:
+def _add_shared_flags(parser: argparse.ArgumentParser) -> None:
     """Flags that count before or after the verb. With a default, the verb's parser would undo the first."""
-    shared = _Parser(add_help=False, argument_default=argparse.SUPPRESS)
-    flags = shared.add_argument_group("options of every command")
+    flags = parser.add_argument_group("options of every command", argument_default=argparse.SUPPRESS)
     flags.add_argument("-j", "--json", action="store_true", help="print JSON")
     flags.add_argument("--no-color", action="store_true", help="print plain text, as NO_COLOR does")
     flags.add_argument("--board", metavar="DIR", help="the project; else KANBAN_BOARD, else from here upward")
@@ -36,7 +35,10 @@ def _shared_flags() -> argparse.ArgumentParser:
     flags.add_argument("--server", metavar="URL", help="a server with the board; else KANBAN_SERVER")
     flags.add_argument("--project", metavar="KEY", help="its project there; else KANBAN_PROJECT")
     flags.add_argument("-V", "--version", action="version", version=f"kanban {__version__}")
-    return shared
+
+
+def _defaults() -> argparse.Namespace:
+    return argparse.Namespace(json=False, no_color=False, board=None, session=None, server=None, project=None)
 
 
 def add_arguments(command: CliCommand, parser: argparse.ArgumentParser) -> None:
@@ -47,8 +49,14 @@ def add_arguments(command: CliCommand, parser: argparse.ArgumentParser) -> None:
         sections[heading].add_argument(*names, **settings)
 
 
+def _make_runnable(command: CliCommand, parser: argparse.ArgumentParser) -> None:
+    add_arguments(command, parser)
+    parser.set_defaults(run=command.handler, command=command, refuse=parser.error)
+
+
 def _parsed(argv: Sequence[str], commands: Iterable[CliCommand]) -> argparse.Namespace:
-    shared: dict[str, Any] = {"parents": [_shared_flags()], "allow_abbrev": False}
+    _add_shared_flags(with_flags := _Parser(add_help=False))
+    shared: dict[str, Any] = {"parents": [with_flags], "allow_abbrev": False}
     about = "A kanban board of Markdown files, which people and coding agents share."
     parsers = {"": _Parser(prog="kanban", description=about, epilog=_EPILOG, **shared)}
     under: dict[str, Any] = {}
@@ -66,23 +74,29 @@ def _parsed(argv: Sequence[str], commands: Iterable[CliCommand]) -> argparse.Nam
             name, aliases=command.aliases, help=command.help, description=command.help, **shared
         )
         if command.handler and command.is_named_in(argv):
-            add_arguments(command, parser)
-            parser.set_defaults(run=command.handler, command=command, refuse=parser.error)
-    return parsers[""].parse_args(
-        argv,
-        argparse.Namespace(json=False, no_color=False, board=None, session=None, server=None, project=None),
-    )
+            _make_runnable(command, parser)
+    return parsers[""].parse_args(argv, _defaults())
+
+
+def _parsed_alone(argv: Sequence[str], command: CliCommand) -> argparse.Namespace:
+    """For a line that begins with the command's words. It saves making the parsers above this one."""
+    parser = _Parser(prog=f"kanban {command.words}", allow_abbrev=False)
+    _add_shared_flags(parser)
+    _make_runnable(command, parser)
+    return parser.parse_args(argv[len(command.words.split()) :], _defaults())
 
 
 def _parsed_if_right(argv: Sequence[str], commands: Sequence[CliCommand]) -> argparse.Namespace | None:
     """Only help and complaints need the commands that it does not name."""
     named = [command for command in commands if command.is_named_in(argv)]
-    if any(command.handler for command in named) and not any(
-        re.fullmatch(r"--help|-j*h.*", word) for word in argv
-    ):
-        with suppress(UsageError):
-            if hasattr(options := _parsed(argv, named), "run"):
-                return options
+    runnable = [command for command in named if command.handler]
+    if not runnable or any(re.fullmatch(r"--help|-j*h.*", word) for word in argv):
+        return None
+    with suppress(UsageError):
+        if len(runnable) == 1 and runnable[0].begins(argv):
+            return _parsed_alone(argv, runnable[0])
+        if hasattr(options := _parsed(argv, named), "run"):
+            return options
     return None
 
 

@@ -100,6 +100,10 @@ class CliCommand(NamedTuple):
     def is_named_in(self, argv: Sequence[str]) -> bool:
         return not {self.last_word, *self.aliases}.isdisjoint(argv)
 
+    def begins(self, argv: Sequence[str]) -> bool:
+        words = self.words.split()
+        return list(argv[: len(words)]) == words
+
 
 def command(words: str, help_text: str, handler: str, *arguments: Argument) -> CliCommand:
     """`handler` is `module:function`, of a module in `cli`."""

@@ -87,7 +87,7 @@ def _exit_if_core(argv: Sequence[str], code: int) -> None:
     from kanban_desktop.cli.core_commands import core_tables
 
     commands = (command for table in core_tables() for command in table if command.handler)
-    if any(command.words.split() == list(argv[:2]) for command in commands):
+    if any(command.begins(argv) for command in commands):
         # There is none after `2>&-`.
         if sys.stderr:
             with suppress(OSError):

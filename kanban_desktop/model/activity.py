@@ -7,10 +7,9 @@ from typing import NamedTuple
 
 from kanban_desktop.model.text import block, one_line
 
-_MARKER = re.compile(
-    r"^[ \t]*`?(?P<key>STATUS|VERIFY):[ \t]*(?P<word>DONE|BLOCKED|PASS|FAIL|HUMAN)"
-    r"(?:[ \t]*[-–—:](?P<reason>.*))?[` \t]*$",
-    re.IGNORECASE | re.MULTILINE,
+_MARKER = (
+    r"(?im)^[ \t]*`?(?P<key>STATUS|VERIFY):[ \t]*(?P<word>DONE|BLOCKED|PASS|FAIL|HUMAN)"
+    r"(?:[ \t]*[-–—:](?P<reason>.*))?[` \t]*$"
 )
 HEADING = re.compile(r"^### (?P<when>\d{4}-\S+) - (?P<heading>.*)$", re.MULTILINE)
 _WORDS = {"STATUS": ("done", "blocked"), "VERIFY": ("pass", "fail", "human")}
@@ -36,7 +35,7 @@ def entry(now: int, heading: str, text: str = "", *, keep_markers: bool = False)
     """A marker inside the text is quoted, so that nobody's words pass for the agent's report."""
     text = block(text)
     if not keep_markers:
-        text = _MARKER.sub(lambda marker: f"> {marker[0]}", text)
+        text = re.sub(_MARKER, lambda marker: f"> {marker[0]}", text)
     heading = one_line(heading)
     return Entry(heading, f"### {iso(now)} - {heading}\n{text}".rstrip())
 
@@ -53,9 +52,9 @@ def unstamped(entries: str) -> str:
 
 def new_marker(before: str, after: str, key: str) -> Marker | None:
     """The last `key` marker that `after` has and `before` had not."""
-    old = Counter(marker[0].strip() for marker in _MARKER.finditer(before))
+    old = Counter(marker[0].strip() for marker in re.finditer(_MARKER, before))
     found = None
-    for marker in _MARKER.finditer(after):
+    for marker in re.finditer(_MARKER, after):
         line, word = marker[0].strip(), marker["word"].lower()
         if old[line]:
             old[line] -= 1

@@ -10,7 +10,7 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
 
 USUAL_HOST, USUAL_PORT = "127.0.0.1", 7788
-_PROJECT = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
+_PROJECT = r"[a-z0-9][a-z0-9_-]{0,63}"
 
 
 class Address(NamedTuple):
@@ -32,7 +32,7 @@ def as_server(typed: str) -> str:
 
 
 def is_project(key: str) -> bool:
-    return _PROJECT.fullmatch(key) is not None
+    return re.fullmatch(_PROJECT, key) is not None
 
 
 def as_project(typed: str) -> str:

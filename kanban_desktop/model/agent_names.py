@@ -19,13 +19,13 @@ ASK, ORCHESTRATOR, CHAT = "ask", "orchestrator", "chat"
 RESERVED = (ASK, ORCHESTRATOR, CHAT)
 
 # Safe as one argument, even through a Windows .cmd shim.
-_ARGUMENT = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.:/@+\[\]=,-]{0,199}")
+_ARGUMENT = r"[A-Za-z0-9][A-Za-z0-9_.:/@+\[\]=,-]{0,199}"
 ARGUMENT_WORDS = Message("a name with no spaces that starts with a letter or digit")
 
 
 def is_argument(text: str) -> bool:
     """Names come from card files, which anyone may have written. None may pass for a flag."""
-    return _ARGUMENT.fullmatch(text) is not None
+    return re.fullmatch(_ARGUMENT, text) is not None
 
 
 def only_one(found: Iterable[str]) -> str:

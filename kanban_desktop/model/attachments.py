@@ -20,8 +20,8 @@ _PICTURE_SUFFIXES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 _NAME_BYTES = 120
 _ID_LENGTH = 8
 _SHA256 = re.compile(r"[0-9a-f]{64}")
-_REFERENCE = re.compile(rf"\]\(({SCHEME}:[^)\s]+)\)")
-_NOT_ON_WINDOWS = re.compile(r'[<>:"|?*]')
+_REFERENCE = rf"\]\(({SCHEME}:[^)\s]+)\)"
+_NOT_ON_WINDOWS = r'[<>:"|?*]'
 # These would end a link's text early, or begin code in it.
 _IN_LINK_TEXT = str.maketrans("[]`", "()'")
 
@@ -43,7 +43,7 @@ def safe_name(typed: str) -> str:
     name = re.sub(r"\s", " ", re.split(r"[/\\]", typed)[-1])
     # A direction mark can make `gnp.exe` read as `exe.png`.
     name = "".join(one for one in name if unicodedata.category(one) not in ("Cc", "Cf", "Cs"))
-    name = _fitted(_NOT_ON_WINDOWS.sub("_", unicodedata.normalize("NFC", name)).strip()) or "file"
+    name = _fitted(re.sub(_NOT_ON_WINDOWS, "_", unicodedata.normalize("NFC", name)).strip()) or "file"
     return _fitted(f"_{name}") if name.startswith("-") or windows_names.is_device(name) else name
 
 
@@ -145,5 +145,5 @@ def find(stored: Iterable[Attachment], target: str) -> Attachment | None:
 
 
 def referred_to(stored: Sequence[Attachment], text: str) -> list[Attachment]:
-    found = (find(stored, target) for target in dict.fromkeys(_REFERENCE.findall(text)))
+    found = (find(stored, target) for target in dict.fromkeys(re.findall(_REFERENCE, text)))
     return list(dict.fromkeys(filter(None, found)))

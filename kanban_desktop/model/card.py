@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Annotated, Any, NamedTuple, Self
 
 from kanban_desktop.model import criteria
 from kanban_desktop.model.attachments import Attachment
+from kanban_desktop.model.by_value import ByValue
 from kanban_desktop.model.field_spec import Stored, specs_of
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.vocabulary import (
@@ -57,7 +58,7 @@ _WITHOUT_KEY = Stored(header_key="", task_key="", is_own=False)
 
 # Only a Card is ever made, and making the methods of these classes would slow every command.
 @dataclass(frozen=True, slots=True, init=False, repr=False, eq=False)
-class ListedFields:
+class ListedFields(ByValue):
     """The short fields, which both a Card and its Summary have."""
 
     id: Annotated[str, _SHARED]
@@ -100,7 +101,7 @@ class ListedFields:
     pull_request_state: PullRequestState | None = None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
 class Card(ListedFields):
     """A whole card."""
 

@@ -15,8 +15,8 @@ from kanban_desktop.model.status_line import NEEDS_A_PERSON, status_line_of
 from kanban_desktop.model.text import quoted
 from kanban_desktop.model.vocabulary import CardState
 
-_TERM = re.compile(r'(?:(assignee|label|parent|state|file|since|before):)?(?:"([^"]*)"?|(\S*))')
-_SPAN = re.compile(r"(\d{1,4})([hdw])")
+_TERM = r'(?:(assignee|label|parent|state|file|since|before):)?(?:"([^"]*)"?|(\S*))'
+_SPAN = r"(\d{1,4})([hdw])"
 _SPAN_MS = {"h": HOUR_MS, "d": DAY_MS, "w": 7 * DAY_MS}
 _DAYS_AGO = {"today": 0, "yesterday": 1}
 STATES: dict[str, str] = {
@@ -42,7 +42,7 @@ def term(key: str, value: str) -> str:
 
 def _start_of(text: str) -> int | None:
     """The local midnight that begins a day, or the moment so long ago."""
-    if span := _SPAN.fullmatch(text):
+    if span := re.fullmatch(_SPAN, text):
         return round(time.time() * 1000) - int(span[1]) * _SPAN_MS[span[2]]
     try:
         day = date.today() - timedelta(_DAYS_AGO[text]) if text in _DAYS_AGO else date.fromisoformat(text)
@@ -68,7 +68,8 @@ class CardFilter(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "CardFilter":
-        terms = [(key, inner or bare) for key, inner, bare in _TERM.findall(text.casefold()) if inner or bare]
+        found = re.findall(_TERM, text.casefold())
+        terms = [(key, inner or bare) for key, inner, bare in found if inner or bare]
 
         def values(wanted: str) -> frozenset[str]:
             return frozenset(value for key, value in terms if key == wanted)

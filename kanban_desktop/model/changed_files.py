@@ -15,7 +15,7 @@ _MOST = 300
 _MARK = "\ue000"
 # What the index has for a card with a landing whose files git has yet to name.
 LACKS_FILES = "\ue001"
-_COMMIT = re.compile(r"[0-9a-f]{40}|[0-9a-f]{64}")
+_COMMIT = r"[0-9a-f]{40}|[0-9a-f]{64}"
 
 
 class ChangedFiles(NamedTuple):
@@ -40,7 +40,7 @@ def changed_in(events: Sequence[Event], before: ChangedFiles = NONE_CHANGED) -> 
         if event.type == EventType.CHECKPOINT and isinstance(paths := event.data.get("paths"), list):
             pending = list(map(str, paths))
         elif event.type == EventType.LANDED:
-            if not pending and _COMMIT.fullmatch(commit := str(event.data.get("landed"))):
+            if not pending and re.fullmatch(_COMMIT, commit := str(event.data.get("landed"))):
                 unlisted = [*unlisted, commit]
             landed, pending = sorted({*landed, *pending}), []
         elif event.type == EventType.DISCARDED:

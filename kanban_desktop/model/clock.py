@@ -8,7 +8,7 @@ from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
 
-_TIME = re.compile(r"(\d\d?)(?:[:.](\d\d))?\s*([ap]m)?")
+_TIME = r"(\d\d?)(?:[:.](\d\d))?\s*([ap]m)?"
 HOUR_MS, DAY_MS = 3_600_000, 86_400_000
 _UNIT_MS = {"s": 1000, "m": 60_000, "h": HOUR_MS, "d": DAY_MS}
 _SPAN = r"(\d{1,6}(?:\.\d+)?)\s*([smhd])\s*"
@@ -61,7 +61,7 @@ def time_of_day(moment: int, now: int) -> str:
 
 def next_time(text: str, now: int) -> int:
     """When the clock next shows `text`, such as 07:00 or 7am."""
-    found = _TIME.fullmatch(text.strip().lower())
+    found = re.fullmatch(_TIME, text.strip().lower())
     hour, minute, half = (int(found[1]), int(found[2] or 0), found[3]) if found else (24, 0, None)
     if hour > (12 if half else 23) or minute > 59:
         raise UsageError(Message("{text} is not a time of day such as 07:00 or 7am.", text=quoted(text)))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from kanban_desktop.model.by_value import ByValue
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import quoted
@@ -43,8 +44,10 @@ class Column(NamedTuple):
         return self.wip_limit is None or count < self.wip_limit
 
 
-@dataclass(frozen=True)
-class Columns:
+@dataclass(frozen=True, eq=False, repr=False)
+class Columns(ByValue):
+    """From left to right."""
+
     all: tuple[Column, ...]
 
     def __iter__(self) -> Iterator[Column]:

@@ -11,9 +11,9 @@ from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import one_line, quoted, trimmed
 
 _BULLET = r"(?:[-*+]|\d+[.)])[ \t]+"
-_BOXED = re.compile(rf"(?P<lead>[ \t]*(?:{_BULLET})?)\[ *(?:(?P<tick>[xX]) *)?\](?!\()[ \t]*(?P<text>\S.*)")
-_PLAIN = re.compile(rf"(?P<lead>{_BULLET})(?P<tick>)(?!\[ *(?:[xX] *)?\]\s*$)(?P<text>\S.*)")
-_AS_WRITTEN = re.compile(r"\n- \[([ x])\] (\S.*)")
+_BOXED = rf"(?P<lead>[ \t]*(?:{_BULLET})?)\[ *(?:(?P<tick>[xX]) *)?\](?!\()[ \t]*(?P<text>\S.*)"
+_PLAIN = rf"(?P<lead>{_BULLET})(?P<tick>)(?!\[ *(?:[xX] *)?\]\s*$)(?P<text>\S.*)"
+_AS_WRITTEN = r"\n- \[([ x])\] (\S.*)"
 _ONLY_BOXES = re.compile(r"(?:- \[[ x]\] \w.*+\n?)++(?<!\n)")
 
 
@@ -37,7 +37,7 @@ def _items(lines: list[str]) -> Iterator[tuple[int, re.Match[str]]]:
     for number, line in enumerate(map(spaces.plain_markdown, lines)):
         if line.startswith("## "):
             return
-        if item := _BOXED.fullmatch(line) or _PLAIN.fullmatch(line):
+        if item := re.fullmatch(_BOXED, line) or re.fullmatch(_PLAIN, line):
             yield number, item
 
 
@@ -49,7 +49,7 @@ def _criterion(item: re.Match[str]) -> Criterion:
 @lru_cache(maxsize=8)
 def listed(section: str) -> tuple[Criterion, ...]:
     # Most sections are only boxes, as the app writes them.
-    boxes = _AS_WRITTEN.findall(f"\n{section}")
+    boxes = re.findall(_AS_WRITTEN, f"\n{section}")
     if len(boxes) > section.count("\n") and not spaces.has_odd(section):
         return tuple([Criterion(text.rstrip(), tick == "x") for tick, text in boxes])
     return tuple([_criterion(item) for _, item in _items(section.split("\n"))])

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from kanban_desktop.model import old_marks, three_way
 from kanban_desktop.model.attachments import Attachment
+from kanban_desktop.model.by_value import ByValue
 from kanban_desktop.model.card import BLANK, FIELDS, KIND_OF_MARK, Assignee, Card
 from kanban_desktop.model.event_types import EventType, Trait, types_with
 from kanban_desktop.model.message import Message
@@ -41,8 +42,10 @@ OUTSIDE = Actor(ActorKind.OUTSIDE)
 APP = Message("The app")
 
 
-@dataclass(frozen=True, slots=True)
-class Event:
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Event(ByValue):
+    """One recorded change of a card."""
+
     card: str
     # An EventType, or a word of a later version's.
     type: str

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from typing import Any
 
+from kanban_desktop.model.by_value import ByValue
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.message import Message
@@ -28,8 +29,8 @@ DOING: dict[str, str] = {
 }
 
 
-@dataclass(frozen=True)
-class Lease:
+@dataclass(frozen=True, eq=False, repr=False)
+class Lease(ByValue):
     """What all four kinds have. By itself it is a lease whose stage only a later version knows."""
 
     card: str
@@ -84,7 +85,7 @@ class Lease:
         return {"type": "function-plain", "function": {"type": "no-info", "function": from_json}}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class AgentLease(Lease):
     """An agent that the loop started does one stage."""
 
@@ -92,14 +93,14 @@ class AgentLease(Lease):
     asks: str = ""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class CheckLease(Lease):
     """The app runs the card's checks."""
 
     stage: str = field(default=Stage.CHECKS, init=False)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class Claim(Lease):
     """Someone whom the loop did not start has taken the card: an agent in a terminal, or a person."""
 
@@ -123,7 +124,7 @@ class Claim(Lease):
         return replace(self, seen_at=now, expires_at=now + self.expires_at - self.seen_at)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False, repr=False)
 class LandingPlace(Lease):
     """A place in the landing queue. Its stage is ACCEPTED until its turn comes, and then LANDING."""
 

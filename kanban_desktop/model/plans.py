@@ -8,7 +8,7 @@ from kanban_desktop.model.event_types import EventType
 from kanban_desktop.model.events import BOARD, Event
 
 DIFF_LINES = 400
-_ID = re.compile(r"PL-(?:(.+)-)?(\d{1,9})", re.IGNORECASE)
+_ID = r"(?i)PL-(?:(.+)-)?(\d{1,9})"
 
 
 class Plan(NamedTuple):
@@ -40,7 +40,7 @@ def id_of(card_id: str, version: int) -> str:
 
 def parse_id(text: str) -> tuple[str, int] | None:
     """The card, which is empty for the project, and the version."""
-    found = _ID.fullmatch(text.strip())
+    found = re.fullmatch(_ID, text.strip())
     return (found[1] or "", int(found[2])) if found else None
 
 

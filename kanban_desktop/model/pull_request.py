@@ -12,7 +12,7 @@ from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.vocabulary import ActorKind, AssigneeKind, PullRequestState
 
 FOLLOW_EVERY_S = 60.0
-_ADDRESS = re.compile(r"https://(\w[\w.-]*)/(\w[\w.-]*)/([\w.-]+)/pull/([0-9]{1,9})")
+_ADDRESS = r"https://(\w[\w.-]*)/(\w[\w.-]*)/([\w.-]+)/pull/([0-9]{1,9})"
 _OFFERS = (EventType.PULL_REQUEST, EventType.PULL_REQUEST_UPDATED)
 
 
@@ -24,7 +24,7 @@ class PullAddress(NamedTuple):
 
     @classmethod
     def of(cls, url: str) -> "PullAddress | None":
-        found = _ADDRESS.fullmatch(url)
+        found = re.fullmatch(_ADDRESS, url)
         return cls(found[1].lower(), found[2], found[3], int(found[4])) if found else None
 
 

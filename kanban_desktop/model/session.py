@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, StrEnum
 from typing import NamedTuple
 
+from kanban_desktop.model.by_value import ByValue
 from kanban_desktop.model.events import Actor
 from kanban_desktop.model.lease import Claim
 from kanban_desktop.model.vocabulary import ActorKind
@@ -46,8 +47,10 @@ class SessionStatus(StrEnum):
     CRASHED = "crashed"
 
 
-@dataclass(frozen=True, slots=True)
-class Session:
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Session(ByValue):
+    """One agent, from its first command to its last."""
+
     id: str
     agent_name: str
     started_at: int

@@ -7,6 +7,7 @@ from functools import cached_property
 from operator import attrgetter
 from typing import NamedTuple
 
+from kanban_desktop.model.by_value import ByValue
 from kanban_desktop.model.card import ListedFields, Summary, owner_of_id, short_id, spellings
 from kanban_desktop.model.columns import Column, Columns
 from kanban_desktop.model.events import Actor
@@ -75,8 +76,10 @@ def _regrouped(
     return kept | {name: tuple(sorted(cards, key=rank)) for name, cards in changed.items() if cards}
 
 
-@dataclass(frozen=True)
-class Snapshot:
+@dataclass(frozen=True, eq=False, repr=False)
+class Snapshot(ByValue):
+    """All summaries, columns and leases."""
+
     columns: Columns
     files: Mapping[str, Summary] = field(default_factory=dict)
     # id -> the readable files that carry it. More than one is a fault that the window offers to repair.

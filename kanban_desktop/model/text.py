@@ -7,15 +7,19 @@ from kanban_desktop.model.message import PLACEHOLDER, Message, joined
 
 # U+DC80 to U+DCFF are left for `surrogateescape`: they are the bytes of an argument that a
 # non-UTF-8 locale could not decode.
-_STRAY_SURROGATES = re.compile("[\ud800-\udc7f\udd00-\udfff]")
-_BREAKS = re.compile(r"[\n\r\v\f\x85\u2028\u2029]+")
+_STRAY_SURROGATES = "[\ud800-\udc7f\udd00-\udfff]"
+_BREAKS = r"[\n\r\v\f\x85\u2028\u2029]+"
 _LEADING_BLANK_LINES = re.compile(r"\s*\n")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_TERMINAL_CODES = r"\x1b\[[0-9;?]*[A-Za-z]"
 
 
 def _encodable(text: str) -> str:
-    return _STRAY_SURROGATES.sub("\ufffd", text).encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+    try:
+        return text.encode().decode()
+    except UnicodeEncodeError:
+        escaped = re.sub(_STRAY_SURROGATES, "\ufffd", text)
+        return escaped.encode("utf-8", "surrogateescape").decode("utf-8", "replace")
 
 
 def _unless_same(original: str, changed: str) -> str:
@@ -35,7 +39,7 @@ def _unbroken(text: str) -> str:
 def one_line(text: str) -> str:
     if text.isprintable():
         return _unless_same(text, text.strip())
-    line = " ".join(filter(None, (part.strip() for part in _BREAKS.split(_encodable(text)))))
+    line = " ".join(filter(None, (part.strip() for part in re.split(_BREAKS, _encodable(text)))))
     return _unless_same(_unbroken(text), line) if isinstance(text, Message) else line
 
 
@@ -52,7 +56,10 @@ def block(text: str) -> str:
 
 def printable(text: str) -> str:
     """Without the control characters that a terminal would obey."""
-    return _unless_same(text, _CONTROLS.sub("", _TERMINAL_CODES.sub("", _encodable(text))))
+    plain = _encodable(text)
+    if "\x1b" in plain:
+        plain = re.sub(_TERMINAL_CODES, "", plain)
+    return _unless_same(text, _CONTROLS.sub("", plain))
 
 
 def shortened(text: str, limit: int) -> str:

@@ -2,9 +2,9 @@
 
 import re
 
-_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|$)", re.IGNORECASE)
+_DEVICE = r"(?i)(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|$)"
 
 
 def is_device(name: str) -> bool:
     """Whatever its suffix: what is written to nul.json is gone."""
-    return _DEVICE.match(name) is not None
+    return re.match(_DEVICE, name) is not None

@@ -6,6 +6,7 @@ Only the transitions here set those fields. Logic reads a mark's kind; its text 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from kanban_desktop.model.by_value import ByValue
 from kanban_desktop.model.card import Card, ListedFields, Summary
 from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.text import counted, one_line, shortened
@@ -37,8 +38,8 @@ def _without(heading: str, text: str) -> str:
     return text if plain == text else plain
 
 
-@dataclass(frozen=True, slots=True)
-class Block:
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Block(ByValue):
     """The card waits for a person, and the loop leaves it alone."""
 
     kind: BlockKind
@@ -62,8 +63,8 @@ class Block:
         return self.questions or (self.text,)
 
 
-@dataclass(frozen=True, slots=True)
-class Stop:
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Stop(ByValue):
     """The last attempt, or the landing, ended early. Unlike a block, it does not keep the next run away."""
 
     kind: StopKind
@@ -83,8 +84,8 @@ class Stop:
         return _without(NOT_LANDED, self.text) if self.kind is StopKind.NOT_LANDED else self.text
 
 
-@dataclass(frozen=True, slots=True)
-class Proof:
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Proof(ByValue):
     """What the app's checks showed."""
 
     kind: ProofKind

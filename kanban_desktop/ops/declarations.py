@@ -1,9 +1,10 @@
 """How an operation is declared. The decorators register nothing: `api/catalog.py` lists them all."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from typing import (
     TYPE_CHECKING,
     Annotated,
@@ -16,6 +17,7 @@ from typing import (
     get_args,
 )
 
+from kanban_desktop.model.by_value import ByValue
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.events import Actor, Event
 from kanban_desktop.model.snapshot import Snapshot
@@ -92,8 +94,10 @@ class OperationKind(StrEnum):
     HERE = "here"
 
 
-@dataclass(frozen=True)
-class Operation(Generic[P, R]):
+@dataclass(frozen=True, eq=False, repr=False)
+class Operation(ByValue, Generic[P, R]):
+    """A function that a board runs for any front end."""
+
     name: str
     function: Callable[..., Any]
     kind: OperationKind
@@ -115,8 +119,8 @@ class Operation(Generic[P, R]):
     def help(self) -> str:
         return (self.function.__doc__ or "").partition("\n")[0]
 
-    @property
-    def parameters(self) -> dict[str, Parameter]:
+    @cached_property
+    def parameters(self) -> Mapping[str, Parameter]:
         """Those that a front end offers: the ones with a `Help`."""
         found: dict[str, Parameter] = {}
         for name, parameter in inspect.signature(self.function).parameters.items():

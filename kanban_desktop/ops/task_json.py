@@ -22,6 +22,7 @@ from kanban_desktop.store.folder import BoardFolder
 _CLOSED = (Status.DONE, Status.CANCELLED)
 # Few enough that each batch fits in the memory that the last has left.
 _CARDS_AT_ONCE = 50
+_OPENING = b'{"id": '
 
 
 def _task(card: Summary, columns: Columns, lease: Lease | None, project: str) -> dict[str, Any]:
@@ -86,10 +87,12 @@ def listing_bytes(found: CardListing, project: str) -> Iterator[bytes]:
     encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
     for place, batch in enumerate(_batches(found, project)):
         parts: list[bytes] = []
-        for task, metrics in batch:
+        # Encoded together, and cut where each begins. Inside a string, the quotes would be escaped.
+        together = encode([task for task, _ in batch]).encode("utf-8", "replace")
+        firsts = together.removeprefix(b"[" + _OPENING).removesuffix(b"}]").split(b"}, " + _OPENING)
+        for first, (task, metrics) in zip(firsts, batch, strict=True):
             rest = metrics[1:] if task["status"] in _CLOSED else task_metrics.as_unfinished(metrics)[1:]
-            first = encode(task)[:-1].encode("utf-8", "replace")
-            parts += b", " if place or parts else b"[", first, b", ", rest
+            parts += b", " if place or parts else b"[", _OPENING, first, b", ", rest
         yield b"".join(parts)
     yield b"]" if found.cards else b"[]"
 

@@ -15,14 +15,12 @@ _NAMES = {"description": "description", "acceptance": "criteria", "activity": "a
 _GAP = rf"[ \t{spaces.WIDE}{spaces.INVISIBLE}]"
 _START = rf"[{spaces.INVISIBLE}]*##{_GAP}+"
 _WORDS = rf"(?:description|acceptance(?={_GAP}+criteria)|activity)"
-_HEADING = re.compile(
-    rf"{_START}({_WORDS})(?:(?<=ance){_GAP}+criteria)?(?:{_GAP}*:)?{_GAP}*\s*+", re.IGNORECASE | re.ASCII
-)
+_HEADING = rf"(?ia){_START}({_WORDS})(?:(?<=ance){_GAP}+criteria)?(?:{_GAP}*:)?{_GAP}*\s*+"
 # A line that would split the card, or pass for a merge conflict, is stored behind one more space.
 # MWNN Kanban takes any kind of space after the hashes.
 _SPECIAL = rf" *(?:[{spaces.INVISIBLE}]*##(?:[^\S\n]|[{spaces.INVISIBLE}])+{_WORDS}|<{{7}}|>{{7}})"
-_TO_INDENT = re.compile(rf"^(?={_SPECIAL})", re.IGNORECASE | re.MULTILINE)
-_INDENTED = re.compile(rf"\n (?={_SPECIAL})", re.IGNORECASE)
+_TO_INDENT = rf"(?im)^(?={_SPECIAL})"
+_INDENTED = rf"(?i)\n (?={_SPECIAL})"
 _SECOND_LEVEL = re.compile(r"(##(?<!###)(?!#).*)")
 _AS_WRITTEN = [f"## {heading}" for heading in HEADINGS.values()]
 
@@ -34,7 +32,7 @@ def _spans(lines: list[str]) -> dict[str, range]:
     """
     found: dict[str, tuple[bool, bool, int]] = {}
     for number, line in enumerate(lines):
-        if "##" in line and (heading := _HEADING.fullmatch(line)):
+        if "##" in line and (heading := re.fullmatch(_HEADING, line)):
             name = _NAMES[heading[1].lower()]
             rank = line[2:].strip() != HEADINGS[name], not line.isascii(), number
             found[name] = min(found.get(name, rank), rank)
@@ -47,7 +45,7 @@ def _spans(lines: list[str]) -> dict[str, range]:
 
 def _text_in(part: str) -> str:
     """`part` begins with the line break before its first line."""
-    return trimmed(_INDENTED.sub("\n", part))
+    return trimmed(re.sub(_INDENTED, "\n", part) if "\n " in part else part)
 
 
 def sections(body: str) -> dict[str, str]:
@@ -98,5 +96,5 @@ def edited(lines: list[str], name: str, text: str, newline: str) -> list[str]:
     span = _spans(lines)[name]
     filled = [number for number in span if lines[number].strip()]
     start, stop = (filled[0], filled[-1] + 1) if filled else (span.start, span.start)
-    new = _TO_INDENT.sub(" ", text).split("\n") if text else []
+    new = re.sub(_TO_INDENT, " ", text).split("\n") if text else []
     return [*lines[:start], *_replaced(lines[start:stop], new, newline), *lines[stop:]]

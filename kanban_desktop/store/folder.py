@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from kanban_desktop.bundled import resource_text
+from kanban_desktop.model.by_value import ByValue
 from kanban_desktop.model.columns import DEFAULT_COLUMNS
 from kanban_desktop.model.errors import BoardError, NoBoardError
 from kanban_desktop.model.message import Message
@@ -73,8 +74,10 @@ def _project_above(root: Path) -> Path | None:
     return None
 
 
-@dataclass(frozen=True)
-class BoardFolder:
+@dataclass(frozen=True, eq=False, repr=False)
+class BoardFolder(ByValue):
+    """The paths of one project's board, which need not exist."""
+
     project: Path
     # The top of the person's own linked worktree, if they came to the board from one.
     opened_from: Path | None = field(default=None, compare=False)

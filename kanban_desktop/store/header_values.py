@@ -31,7 +31,7 @@ _FLAT_LIST = re.compile(rf"\[ *(?:(?:{_ITEM})(?:, *(?:{_ITEM}))*)?\]")
 _ASSIGNEE = re.compile(rf"\{{ *kind: *(ai|human) *(?:, *name: *({_DOUBLE}|[^,\n]*))? *\}}")
 _PLAIN = re.compile(r'[^\W\d_][^:{}\[\]",#]*')
 _YAML_WORDS = {"y", "n", "yes", "no", "on", "off", "true", "false", "null"}
-_UNSAFE_IN_YAML = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+_UNSAFE_IN_YAML = "[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]"
 
 
 def _yaml(raw: str) -> Any:
@@ -164,7 +164,8 @@ def read_flag(raw: str) -> bool:
 def write_text(text: str) -> str:
     if _PLAIN.fullmatch(text) and text.isprintable() and text.lower() not in _YAML_WORDS:
         return text
-    return _UNSAFE_IN_YAML.sub(lambda found: f"\\u{ord(found[0]):04x}", json.dumps(text, ensure_ascii=False))
+    quoted = json.dumps(text, ensure_ascii=False)
+    return re.sub(_UNSAFE_IN_YAML, lambda found: f"\\u{ord(found[0]):04x}", quoted)
 
 
 def _write_item(text: str) -> str:

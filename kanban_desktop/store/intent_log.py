@@ -17,7 +17,7 @@ from kanban_desktop.store import disk, journal, leases
 from kanban_desktop.store.folder import BoardFolder
 
 # A clone can bring a file in `local/` too, so an intent is no licence to write anywhere.
-_ON_THE_BOARD = re.compile(r"(?:cards|journal|archive)/(?!\.\.?$)[^/\\\0]+|columns\.json|\.\w+\.tmp")
+_ON_THE_BOARD = r"(?:cards|journal|archive)/(?!\.\.?$)[^/\\\0]+|columns\.json|\.\w+\.tmp"
 # As `disk.stage` names them. A save of the settings, which takes no lock, has a shorter name.
 _STAGED = ".????????????.tmp"
 # The largest import gives a smaller one.
@@ -63,7 +63,7 @@ def finish(folder: BoardFolder, intent: Mapping[str, Any]) -> None:
     """Whatever part of it has been done already is not done twice. A file that was edited since stays."""
 
     def placed(name: str) -> Path:
-        if not _ON_THE_BOARD.fullmatch(name):
+        if not re.fullmatch(_ON_THE_BOARD, name):
             raise ValueError(f"{name} is no file of the board's")
         return folder.root / name
 

@@ -23,8 +23,8 @@ from kanban_desktop.model.reverted_cards import RevertCause, RevertedCard, Rever
 from kanban_desktop.store import disk, git_queries, journal, leases, scan
 from kanban_desktop.store.folder import BoardFolder
 
-_UPDATED_AT = re.compile(r"^updatedAt: (\d{1,18})\s*$", re.MULTILINE)
-_CONFLICT = re.compile(r"^<{7} .*^>{7} ", re.MULTILINE | re.DOTALL)
+_UPDATED_AT = r"(?m)^updatedAt: (\d{1,18})\s*$"
+_CONFLICT = r"(?ms)^<{7} .*^>{7} "
 _REBASING = ("rebase-merge", "rebase-apply", "MERGE_AUTOSTASH")
 _BRANCHES_SEARCHED, _EVENTS_SOUGHT = 50, 50
 # Git's answers count for this long, unless the card's files change.
@@ -63,7 +63,7 @@ class _Verdict(NamedTuple):
 
 
 def _updated_at(text: str) -> int:
-    return int(found[1]) if (found := _UPDATED_AT.search(text)) else 0
+    return int(found[1]) if (found := re.search(_UPDATED_AT, text)) else 0
 
 
 def _text_of(path: Path) -> str:
@@ -241,7 +241,7 @@ class RevertGuard:
         if not (copy := self.copy_of(card_id)):
             return None
         stamps, cause, until = self._stamps(card_id, copy.file), None, float("inf")
-        if _CONFLICT.search(_text_of(self._folder.cards / copy.file)):
+        if re.search(_CONFLICT, _text_of(self._folder.cards / copy.file)):
             cause = RevertCause.CONFLICTED
         elif self._is_behind(card_id, copy):
             cause = self._cause(run, card_id, copy)

@@ -16,7 +16,7 @@ from kanban_desktop.store.index import Index, IndexRow
 
 MAX_CARDS = 100_000
 _FIRST_BATCH, _LARGEST_BATCH, _BATCH_BYTES = 240, 1920, 16 * 1024 * 1024
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_NOT_TEXT = "[\0\ud800-\udfff]"
 
 
 class Wanted(Enum):
@@ -40,7 +40,8 @@ class ScanBatch(NamedTuple):
 
 def is_card_file(name: str) -> bool:
     """Dot files are editors' lock and swap files."""
-    return name.lower().endswith(".md") and not name.startswith(".") and not _NOT_TEXT.search(name)
+    is_text = name.isprintable() or not re.search(_NOT_TEXT, name)
+    return is_text and name.lower().endswith(".md") and not name.startswith(".")
 
 
 def names_in(folder: Path) -> list[str]:

@@ -15,12 +15,12 @@ from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.store.scan import names_in
 
-_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,79}")
+_ID = r"[A-Za-z0-9][A-Za-z0-9_.-]{0,79}"
 _KEPT_MS = 30 * DAY_MS
 
 
 def is_id(text: str) -> bool:
-    return _ID.fullmatch(text) is not None
+    return re.fullmatch(_ID, text) is not None
 
 
 def read(folder: BoardFolder, session_id: str) -> Session | None:
