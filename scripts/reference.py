@@ -79,10 +79,6 @@ def _argument(action: argparse.Action) -> tuple[str, str]:
     notes = [_text(action.help or "")]
     if action.option_strings and action.required:
         notes[0] += " (required)"
-    if isinstance(action, argparse._AppendAction) and "repeat" not in notes[0]:
-        # Those that extend a list split each value at commas.
-        is_split = isinstance(action, argparse._ExtendAction)
-        notes.append("repeat it, or use commas" if is_split else "may be repeated")
     if action.choices and action.default and not action.help:
         notes.append(f"`{action.default}` by default")
     return _spelling(action), "; ".join(filter(None, notes))

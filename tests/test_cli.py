@@ -140,3 +140,9 @@ def test_a_bad_setting_is_named_and_a_board_cannot_choose_the_program(board, pro
     assert "`loop.agnet` is not a setting" in errors
     assert "`agents.script.command` counts only in your own settings" in errors
     assert len(agent.launches) == 3
+
+
+def test_help_says_which_flags_may_be_repeated(project):
+    shown = " ".join(kanban(project, "task", "add", "--help").stdout.split())
+    assert "never split at commas; may be repeated" in shown
+    assert "the labels; repeat it, or use commas" in shown

@@ -9,6 +9,8 @@ from kanban_desktop.ops.declarations import Operation, Parameter
 
 # It returns the exit code, or None for 0.
 Handler = Callable[[Namespace], int | None]
+# Every flag that extends a list splits its value at commas.
+_REMARK_OF_ACTION = {"append": "may be repeated", "extend": "repeat it, or use commas"}
 
 
 class Argument(NamedTuple):
@@ -21,6 +23,8 @@ class Argument(NamedTuple):
 
 
 def argument(*names: str, heading: str = "", **settings: Any) -> Argument:
+    if (remark := _REMARK_OF_ACTION.get(settings.get("action", ""))) and settings.get("help") != SUPPRESS:
+        settings["help"] = "; ".join(filter(None, (settings.get("help"), remark)))
     return Argument(names, settings, heading)
 
 
