@@ -285,9 +285,9 @@ async def test_a_growing_comment_pushes_the_lines_down_and_stays_in_sight(review
     changes = await reviewed({}, {"a.py": HUNDRED})
     click_number(changes, "line_60 ")
     editor, document = changes.pane.commenting.editor, changes.diff.document
-    before = document.tops[-1]
+    before = document.height
     user.press(*["X", "Shift+Return"] * 4)
-    await until(lambda: document.tops[-1] > before)
+    await until(lambda: document.height > before)
     await until(lambda: editor.height() >= editor.sizeHint().height())
     assert changes.diff.viewport().rect().contains(editor.geometry())
 
@@ -516,3 +516,26 @@ async def test_a_card_that_a_command_sent_back_has_a_last_review_too(reviewed, u
     assert lines(changes) == [" b", "+more"]
     changes.show_file("a.txt")
     await until(lambda: spoken(changes).startswith("a.txt"))
+
+
+async def test_files_far_below_are_reached_before_they_have_been_measured(reviewed):
+    # The lines wrap, so a guess at a file's height is far too small.
+    files = {f"file_{number:02}.py": f"words = {'word ' * 60}\n" * 20 for number in range(40)}
+    changes = await reviewed({"file_00.py": HUNDRED}, files)
+    diff, document = changes.diff, changes.diff.document
+    diff.lay_out(*diff.sections)
+    assert not document.is_measured
+    diff.go_to_file(30)
+    assert diff.area_of(document.cursor).top() == 0
+    assert diff.section.file.path == "file_30.py"
+
+    await until(lambda: document.is_measured)
+    assert diff.area_of(document.cursor).top() == 0
+    diff.verticalScrollBar().setValue(diff.verticalScrollBar().maximum())
+    assert diff.is_in_sight(document.last)
+
+    diff.go_to_file(0)
+    diff.lay_out(*diff.sections)
+    QTest.keyClick(diff, Qt.Key.Key_End)
+    assert document.cursor.section == 39
+    assert diff.is_in_sight(document.cursor)

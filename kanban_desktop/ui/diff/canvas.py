@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
+from time import perf_counter
 
 from PySide6.QtCore import QEvent, QPoint, QRect, QRectF, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent
@@ -26,6 +27,7 @@ from kanban_desktop.workspace.file_diffs import FileSide
 _SPLITS_FROM, _CAN_SPLIT_FROM = 136, 76
 # Qt's coordinates for widgets are short, so a note that is far out of sight waits here.
 _FARTHEST = 10_000
+_SLICE_S = 0.003
 
 
 class DiffCanvas(QAbstractScrollArea):
@@ -44,6 +46,8 @@ class DiffCanvas(QAbstractScrollArea):
         self._placed: set[QWidget] = set()
         self._remeasuring = QTimer(self, singleShot=True, interval=0)
         self._remeasuring.timeout.connect(self._measure_notes)
+        self._measuring = QTimer(self, singleShot=True, interval=1)
+        self._measuring.timeout.connect(self._measure_more)
         self.highlighter.progressed.connect(self.viewport().update)
         self.pictures.arrived.connect(self._fit_picture)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -128,8 +132,7 @@ class DiffCanvas(QAbstractScrollArea):
             # A file that was folded while it was being read leaves its heading at the top.
             is_gone = not found[0].row and marks[0].row.kind is not DiffRowKind.HEADING
             top = document.top_of(found[0]) - (0 if is_gone else offset)
-        self._set_range()
-        self.verticalScrollBar().setValue(top)
+        self.scroll_to(top)
         self.scrollContentsBy(0, 0)
 
     def _fit_picture(self, side: FileSide, size: QSize) -> None:
@@ -138,17 +141,32 @@ class DiffCanvas(QAbstractScrollArea):
             self.lay_out(section)
 
     def _set_range(self) -> None:
-        tops, height = self.document.tops, self.viewport().height()
+        whole, height = self.document.height, self.viewport().height()
         self.verticalScrollBar().setPageStep(max(height - self.metrics.heading - self.metrics.line, 1))
         # The last file can come to the top, like any other.
-        self.verticalScrollBar().setRange(0, max(tops[-1] - height, tops[-2]) if tops[-1] > height else 0)
+        lowest = whole - min(height, self.sections[-1].rough_height) if whole > height else 0
+        self.verticalScrollBar().setRange(0, lowest)
+
+    def scroll_to(self, top: int) -> None:
+        self.document.measure_down_to(top + self.viewport().height())
+        self._set_range()
+        self.verticalScrollBar().setValue(top)
+        if not self.document.is_measured:
+            self._measuring.start()
+
+    def _measure_more(self) -> None:
+        """The files below those in sight, in slices between frames."""
+        deadline = perf_counter() + _SLICE_S
+        while not self.document.is_measured and perf_counter() < deadline:
+            self.document.measure_next()
+        self.scroll_to(self.top)
 
     def _measure_notes(self) -> None:
         with self.keeping_place():
             for section in self.sections:
                 if section.note_rows:
                     section.measure_notes()
-            self.document.add_up()
+            self.document.forget_tops()
         if (focused := self.viewport().focusWidget()) and focused is not self and focused.hasFocus():
             self.reveal_note(focused)
 
@@ -203,16 +221,17 @@ class DiffCanvas(QAbstractScrollArea):
             shift = area.top() - (max(above, min(height // 4, height - area.height())) if spot.row else 0)
         else:
             shift = min(max(area.bottom() + 1 - height, 0), area.top() - above)
-        self.verticalScrollBar().setValue(self.top + shift)
+        self.scroll_to(self.top + shift)
 
     def _pinned_heading(self) -> tuple[Spot, QRect]:
         """That of the file at the top, which the next one pushes out."""
         place, height = self.document.spot_at(self.top).section, self.metrics.heading
-        top = min(0, self.document.tops[place + 1] - self.top - height)
+        top = min(0, self.document.top_of_file(place + 1) - self.top - height)
         return Spot(place, 0), QRect(0, top, self.viewport().width(), height)
 
     def spot_under(self, point: QPoint) -> Spot | None:
-        if not self.sections or self.top + point.y() >= self.document.tops[-1]:
+        self.document.measure_down_to(self.top + point.y())
+        if not self.sections or self.top + point.y() >= self.document.height:
             return None
         heading, area = self._pinned_heading()
         return heading if area.contains(point) else self.document.spot_at(self.top + point.y())
@@ -301,7 +320,7 @@ class DiffCanvas(QAbstractScrollArea):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._reshape()
-        self._set_range()
+        self.scroll_to(self.top)
 
     def changeEvent(self, event: QEvent) -> None:
         if event.type() in (QEvent.Type.PaletteChange, QEvent.Type.StyleChange):

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, takewhile
+from itertools import takewhile
 from typing import NamedTuple
 
 from kanban_desktop.delivery.review_diff import SideLine
@@ -35,8 +35,9 @@ class DiffDocument:
     def __init__(self) -> None:
         self.sections: Sequence[FileSection] = ()
         self.shape = SectionShape(0, False, 0, False)
-        # Each file's top, and last the height of them all.
-        self.tops = [0]
+        # The top of each file that has been measured, and of the next. They are measured from the first on,
+        # so that no row moves when one more is.
+        self._tops = [0]
         # The selection runs from the anchor to the cursor.
         self.anchor = self.cursor = Spot(0, 0)
         self.selects_lines = True
@@ -46,23 +47,46 @@ class DiffDocument:
     def lay_out(self, sections: Iterable[FileSection], *, keep_rows: bool = False) -> None:
         for section in sections:
             section.lay_out(self.shape, keep_rows=keep_rows)
-        self.add_up()
+        self.forget_tops()
 
-    def add_up(self) -> None:
-        self.tops = [0, *accumulate(section.tops[-1] for section in self.sections)]
+    def forget_tops(self) -> None:
+        self._tops = [0]
+
+    @property
+    def is_measured(self) -> bool:
+        return len(self._tops) > len(self.sections)
+
+    def measure_next(self) -> None:
+        self._tops.append(self._tops[-1] + self.sections[len(self._tops) - 1].tops[-1])
+
+    def measure_down_to(self, y: int) -> None:
+        while self._tops[-1] <= y and not self.is_measured:
+            self.measure_next()
+
+    @property
+    def height(self) -> int:
+        """A guess, until all files are measured."""
+        return self._tops[-1] + sum(one.rough_height for one in self.sections[len(self._tops) - 1 :])
+
+    def top_of_file(self, place: int) -> int:
+        """For the place after the last, the height of them all."""
+        while len(self._tops) <= place:
+            self.measure_next()
+        return self._tops[place]
 
     def row(self, spot: Spot) -> DiffRow:
         return self.sections[spot.section].rows[spot.row]
 
     def top_of(self, spot: Spot) -> int:
-        return self.tops[spot.section] + self.sections[spot.section].tops[spot.row]
+        return self.top_of_file(spot.section) + self.sections[spot.section].tops[spot.row]
 
     def bottom_of(self, spot: Spot) -> int:
         return self.top_of(Spot(spot.section, spot.row + 1))
 
     def spot_at(self, y: int) -> Spot:
-        place = max(0, min(bisect_right(self.tops, y) - 1, len(self.sections) - 1))
-        return Spot(place, self.sections[place].row_at(y - self.tops[place]))
+        self.measure_down_to(y)
+        place = max(0, min(bisect_right(self._tops, y) - 1, len(self.sections) - 1))
+        return Spot(place, self.sections[place].row_at(y - self._tops[place]))
 
     @property
     def last(self) -> Spot:

@@ -149,7 +149,7 @@ class DiffPane(QWidget):
         changed = set(self.commenting.place_in(sections))
         for section in sections:
             section.holds = margins.get(section.file.path)
-            if section.file.path in newly_answered or not section.rows:
+            if section.file.path in newly_answered or not section.panes:
                 section.is_folded = self._starts_folded(section)
                 changed.add(section)
         self.tree.show_sections(sections)

@@ -55,15 +55,39 @@ class FileSection:
         self.notes: Sequence[PlacedNote] = ()
         self.comment_count = 0
         self.revealed: list[range] = []
-        self.rows: list[DiffRow] = []
         self.panes: list[Pane] = []
-        # Each row's top, and last the section's height.
-        self.tops = [0]
         # The indexes of the rows that have a widget, and of those that a comment is about.
         self.note_rows: list[int] = []
         self.commented: set[int] = set()
+        # Both are empty until they are asked for, since most files of a large diff are out of sight.
+        self._rows: list[DiffRow] = []
+        self._tops: list[int] = []
         self._heights: list[int] = []
         self._partners: dict[int, dict[SideLine, SideLine]] = {}
+
+    @property
+    def rows(self) -> list[DiffRow]:
+        if not self._rows:
+            self._rows = [DiffRow(DiffRowKind.HEADING)] if self.is_folded else self._unfolded_rows()
+        return self._rows
+
+    @property
+    def tops(self) -> list[int]:
+        """Each row's top, and last the section's height."""
+        if not self._tops:
+            self._heights = self._measure()
+            self._tops = [0, *accumulate(self._heights)]
+        return self._tops
+
+    @property
+    def rough_height(self) -> int:
+        """Without working out its rows."""
+        if self._tops:
+            return self._tops[-1]
+        change, metrics = self.file.change, self._metrics
+        changed = max(change.added, change.removed) if self.is_split else change.added + change.removed
+        lines = 0 if self.is_folded else changed + len(self.file.hunks) * (2 * rows.CONTEXT + 1)
+        return metrics.heading + lines * metrics.line
 
     def _without_cr(self, text: str) -> str:
         # Where only some lines end that way, it may be the very thing that changed.
@@ -214,19 +238,21 @@ class FileSection:
         self.panes = self._metrics.panes(
             shape.width, shape.digits, is_split=is_split, has_sides=has_sides, has_marks=shape.has_marks
         )
-        if not (keep_rows and self.rows and is_split == self.is_split):
+        if not (keep_rows and self._rows and is_split == self.is_split):
             self.is_split, self.note_rows, self.commented = is_split, [], set()
-            self.rows = [DiffRow(DiffRowKind.HEADING)] if self.is_folded else self._unfolded_rows()
+            # A note's widget has to be placed, even out of sight.
+            self._rows = self._unfolded_rows() if self.notes and not self.is_folded else []
         elif cells == self.panes[0].cells and not (self.note_rows or self.pictures):
             return
-        self._heights = self._measure()
-        self.tops = [0, *accumulate(self._heights)]
+        self._tops = []
 
     def measure_notes(self) -> None:
+        if not self._tops:
+            return
         for index in self.note_rows:
             if widget := self.rows[index].widget:
                 self._heights[index] = self._note_height(widget)
-        self.tops = [0, *accumulate(self._heights)]
+        self._tops = [0, *accumulate(self._heights)]
 
     def row_at(self, y: int) -> int:
         return max(0, min(bisect_right(self.tops, y) - 1, len(self.rows) - 1))

@@ -61,7 +61,7 @@ class DiffView(DiffCanvas):
             return document.cursor
         first = document.spot_at(self.top)
         below_heading = document.spot_at(self.top + self.metrics.heading)
-        return first if self.top == document.tops[first.section] else below_heading
+        return first if self.top == document.top_of_file(first.section) else below_heading
 
     @property
     def section(self) -> FileSection:
@@ -93,7 +93,7 @@ class DiffView(DiffCanvas):
         self.put_cursor(spot)
 
     def go_to_file(self, place: int) -> None:
-        self.verticalScrollBar().setValue(self.document.tops[place])
+        self.scroll_to(self.document.top_of_file(place))
         self.put_cursor(Spot(place, 0))
 
     def step_file(self, step: int) -> None:
@@ -195,7 +195,7 @@ class DiffView(DiffCanvas):
             bar = self.verticalScrollBar()
             shift = -bar.pageStep() if key == _Key.Key_PageUp else bar.pageStep()
             spot = document.spot_at(document.top_of(here) + shift)
-            bar.setValue(bar.value() + shift)
+            self.scroll_to(self.top + shift)
             return spot
         if key in (_Key.Key_Home, _Key.Key_End):
             return Spot(0, 0) if key == _Key.Key_Home else document.last
@@ -321,7 +321,7 @@ class DiffView(DiffCanvas):
     def _scroll_past_edge(self) -> None:
         y = self._dragged_to.y()
         if self._drag and (shift := min(y, 0) or max(y - self.viewport().height(), 0)):
-            self.verticalScrollBar().setValue(self.top + shift)
+            self.scroll_to(self.top + shift)
             self._drag_on()
         else:
             self._edge_scrolling.stop()
