@@ -10,6 +10,7 @@ from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.ops import loop_stages, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.settings import declared, files
+from kanban_desktop.workspace import branch_commits
 from kanban_desktop.workspace.card_branch import CardBranch
 
 
@@ -69,5 +70,5 @@ def bring(board: Board, card: Card, branch: CardBranch | None) -> None:
         )
     if repository.resolve(_brought(branch)) != commit:
         branch.note_base()
-        branch.rewind(commit)
+        branch_commits.rewind(branch, commit)
         repository.set_ref(_brought(branch), commit)

@@ -15,7 +15,7 @@ from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace import git_in_progress
+from kanban_desktop.workspace import branch_commits, git_in_progress
 from kanban_desktop.workspace.card_branch import CardBranch
 from kanban_desktop.workspace.repository import Repository
 
@@ -114,7 +114,7 @@ def branch_off(board: Board, card: Card, repository: Repository) -> Card:
         _refuse_without_prerequisites(board, card, repository, base)
         stacking.restack(board, branch)
         branch.note_base()
-        branch.rewind(branch.base_tip())
+        branch_commits.rewind(branch, branch.base_tip())
         start = repository.tip_of(base)
         text = Message("{branch}, from {base} at {commit}.", branch=branch.name, base=base, commit=start[:7])
         if card.lands_on:

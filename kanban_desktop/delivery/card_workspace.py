@@ -12,7 +12,7 @@ from kanban_desktop.settings import declared
 from kanban_desktop.settings.files import Settings
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace import shared_look, worktree_status
+from kanban_desktop.workspace import branch_snapshots, shared_look, worktree_status
 from kanban_desktop.workspace.card_branch import CardBranch
 from kanban_desktop.workspace.checkout_tree import Checkout
 from kanban_desktop.workspace.diffs import Span
@@ -67,7 +67,7 @@ class CardWorkspace:
     def tree(self) -> str:
         """The code as it is now."""
         if self.branch:
-            return self.branch.span().work
+            return branch_snapshots.span(self.branch).work
         return checkout.tree() if (checkout := self.checkout()) else ""
 
     def hand_look_on(self) -> None:
@@ -84,7 +84,7 @@ class CardWorkspace:
     def span(self) -> Span | None:
         """In place, that is the folder before the card's first dispatch and after its last."""
         if self.branch or not self.repository:
-            return self.branch.span() if self.branch else None
+            return branch_snapshots.span(self.branch) if self.branch else None
         span = Span(*(self.repository.resolve(self._in_place(edge)) for edge in ("before", "after")))
         return span if all(span) else None
 

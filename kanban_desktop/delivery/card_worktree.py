@@ -25,7 +25,7 @@ from kanban_desktop.model.text import first_line, some
 from kanban_desktop.model.vocabulary import ActorKind, Stage
 from kanban_desktop.ops import delivery, loop_stages, queries
 from kanban_desktop.ops.board import Board
-from kanban_desktop.workspace import base_merge, diffs, shared_look
+from kanban_desktop.workspace import base_merge, branch_commits, branch_snapshots, diffs, shared_look
 from kanban_desktop.workspace.card_branch import CardBranch
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.repository import Repository
@@ -50,7 +50,7 @@ def restore_worktree(board: Board, branch: CardBranch, *, is_new: bool = False) 
     if not branch.has_worktree():
         branch.fork()
         landed_worktrees.free_one(board, branch.repository)
-        branch.repair()
+        branch_commits.repair(branch)
         if not is_new:
             text = Message(
                 "Its folder was gone. It was made again from {branch} and the last snapshot.",
@@ -66,7 +66,7 @@ def set_up(branch: CardBranch, context: JobContext) -> None:
     try:
         worktree_setup.ensure(branch.repository, branch.path, context, branch.checkout())
     except worktree_setup.SetupError as error:
-        if not diffs.paths_changed(branch.repository, branch.span()):
+        if not diffs.paths_changed(branch.repository, branch_snapshots.span(branch)):
             raise
         context.error(first_line(str(error)))
 
@@ -163,7 +163,7 @@ def commit_work(board: Board, card: Card, workspace: CardWorkspace, words: str) 
             board.call(delivery.checkpoint, card.id, diffs.tally(changes), paths)
         return
     content_notices.return_to_branch(board, branch)
-    commit, dropped = branch.commit(f"{card.title}\n\n{words}")
+    commit, dropped = branch_commits.commit_all(branch, f"{card.title}\n\n{words}")
     content_notices.report(board, branch)
     changes = diffs.changes(branch.repository, Span(branch.fork(), commit))
     card, events = (now := board.call(queries.show, card.id)).card, now.events

@@ -18,14 +18,17 @@ from kanban_desktop.ops import loop_stages, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.history.doctor import Finding, Severity
 from kanban_desktop.workspace import (
+    branch_snapshots,
     content_filters,
     excluded_files,
     left_out_files,
     submodule_work,
     suspect_files,
+    worktree_removal,
     worktrees,
 )
-from kanban_desktop.workspace.card_branch import CardBranch, SetAside
+from kanban_desktop.workspace.branch_snapshots import SetAside
+from kanban_desktop.workspace.card_branch import CardBranch
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.excluded_files import ExclusionReason
 from kanban_desktop.workspace.git import attempt, entries
@@ -162,7 +165,11 @@ def report(board: Board, branch: CardBranch) -> None:
     """After a commit. The caller holds the card's lock."""
     left = left_out_files.in_worktree(branch.checkout())
     notices = _unrecorded(board, branch, list(_notices(branch, left)))
-    places = branch.keep_leftovers(left) if notices and (left.for_snapshot or left.submodules) else []
+    places = (
+        branch_snapshots.keep_leftovers(branch, left)
+        if notices and (left.for_snapshot or left.submodules)
+        else []
+    )
     for one in notices:
         _record(board, branch, one.heading, one.text, holds=one.holds)
     if left.submodules and any(one.code == "submodule_work" for one in notices):
@@ -196,13 +203,13 @@ def _record_set_aside(board: Board, branch: CardBranch, aside: SetAside, *, hold
 
 
 def return_to_branch(board: Board, branch: CardBranch, *, holds: bool = True) -> None:
-    if aside := branch.return_to_branch():
+    if aside := branch_snapshots.return_to_branch(branch):
         _record_set_aside(board, branch, aside, holds=holds)
 
 
 def keep_all(board: Board, branch: CardBranch) -> None:
     """Before its worktree is removed."""
-    kept = branch.keep_all()
+    kept = worktree_removal.keep_all(branch)
     if kept.aside:
         _record_set_aside(board, branch, kept.aside, holds=False)
     if kept.places:

@@ -12,7 +12,7 @@ from kanban_desktop.settings import user_folders
 from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.store.scan import names_in
-from kanban_desktop.workspace import base_merge, fast_forward, worktrees
+from kanban_desktop.workspace import base_merge, fast_forward, worktree_removal, worktrees
 from kanban_desktop.workspace.card_branch import CardBranch
 from kanban_desktop.workspace.git_errors import GitError
 from kanban_desktop.workspace.repository import Repository, key_of, lock_file, ref_name
@@ -32,7 +32,7 @@ def _mend(folder: BoardFolder, mark: Path) -> None:
         base_merge.take_back(branch := CardBranch(repository, card_id, ""))
         # A landed card's folder was being passed on to the next card.
         if worktrees.of_card(repository, card_id) and not branch.is_open() and not branch.path.exists():
-            branch.remove_worktree()
+            worktree_removal.remove(branch)
 
 
 def _marks(folder: BoardFolder) -> Path:

@@ -11,7 +11,14 @@ from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.vocabulary import Role
 from kanban_desktop.ops import queries
 from kanban_desktop.ops.board import Board
-from kanban_desktop.workspace import left_out_files, shared_look, spare_files, worktree_status, worktrees
+from kanban_desktop.workspace import (
+    left_out_files,
+    shared_look,
+    spare_files,
+    worktree_removal,
+    worktree_status,
+    worktrees,
+)
 from kanban_desktop.workspace.card_branch import CardBranch
 from kanban_desktop.workspace.repository import Repository
 
@@ -47,7 +54,7 @@ def _free(board: Board, repository: Repository, card_id: str) -> bool:
             return False
         worktree_setup.release(repository, branch.path)
         if is_kept := spare_files.keep(worktrees.spares_of(repository), branch.path):
-            branch.remove_worktree()
+            worktree_removal.remove(branch)
         return is_kept
 
 

@@ -17,6 +17,7 @@ from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.history.doctor import Finding, Severity
+from kanban_desktop.workspace import branch_commits
 from kanban_desktop.workspace.card_branch import CardBranch
 from kanban_desktop.workspace.git import git
 from kanban_desktop.workspace.landed_work import BranchHistory
@@ -103,7 +104,7 @@ def _reopen(board: Board, repository: Repository, loss: LostLanding) -> None:
         if not branch.tip() or repository.parent_of(intent_ref(loss.card.id)) != loss.commit:
             # It was built in another clone, so the commit that it landed as is all that there is of it.
             repository.set_ref(branch.seen_base, repository.parent_of(loss.commit))
-            branch.rewind(loss.commit)
+            branch_commits.rewind(branch, loss.commit)
             data["commit"] = loss.commit
         branch.set_closed(False)
         text = Message("{loss} Accept it to land it again, or discard its work.", loss=loss.text)

@@ -16,7 +16,7 @@ from kanban_desktop.model.text import some
 from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.ops import pull_requests, queries
 from kanban_desktop.ops.board import Board
-from kanban_desktop.workspace import diffs, fast_forward
+from kanban_desktop.workspace import branch_commits, diffs, fast_forward
 from kanban_desktop.workspace.base_merge import MergeConflictError
 from kanban_desktop.workspace.card_branch import CardBranch
 from kanban_desktop.workspace.carried_changes import carry
@@ -109,11 +109,13 @@ def take_in(board: Board, branch: CardBranch) -> None:
     # GitHub may still have shown an earlier tip, which would look like someone's undoing the last update.
     if offer and repository.contains(offer.head, head) and head != offer.head:
         return
-    before = branch.commit("Keep uncommitted work").commit
+    before = branch_commits.commit_all(branch, "Keep uncommitted work").commit
     carried = carry(branch, _changes_of_others(branch, detail.events, head, upstream), before)
     if not (paths := diffs.paths_changed(repository, Span(before, carried.tree))):
         return
-    branch.rewind(repository.commit(carried.tree, [before], "Take in what others pushed to the pull request"))
+    branch_commits.rewind(
+        branch, repository.commit(carried.tree, [before], "Take in what others pushed to the pull request")
+    )
     text = Message("Others have changed {paths} there. Its work now has that too.", paths=some(paths))
     if carried.conflicts:
         text += Message(" Both sides changed {conflicts}.", conflicts=some(carried.conflicts))

@@ -26,7 +26,7 @@ from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import quoted, some
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.queries import CardDetail
-from kanban_desktop.workspace import diffs
+from kanban_desktop.workspace import branch_snapshots, diffs
 from kanban_desktop.workspace.diffs import FileChange, Span
 from kanban_desktop.workspace.repository import Repository
 
@@ -122,7 +122,7 @@ def _with_work(board: Board, detail: CardDetail, review: Review) -> Review:
         return review
     # A person's own edits there get a snapshot too.
     with suppress(BusyError), holding(board.folder, review.card, wait_s=0):
-        branch.snapshot()
+        branch_snapshots.take(branch)
     if detail.summary.stacked_on:
         review = _with_stack(board.snapshot(), detail.summary, review)
     conflict = stale_results.conflict_of(workspace)

@@ -16,7 +16,7 @@ from kanban_desktop.model.text import quoted, some
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.history.doctor import Finding, Severity
-from kanban_desktop.workspace import base_merge, diffs, worktree_status
+from kanban_desktop.workspace import base_merge, branch_snapshots, diffs, worktree_status
 from kanban_desktop.workspace.card_branch import CardBranch
 from kanban_desktop.workspace.diffs import Span
 from kanban_desktop.workspace.repository import Repository, ref_name
@@ -127,7 +127,7 @@ def record_shown(board: Board, card_id: str, tree: str) -> None:
         if now.lease or not (branch := CardWorkspace(board.folder, now.card).branch):
             return
         drift = drift_of(branch, now.events)
-        if drift.paths and not drift.has_strayed and branch.span().work == tree:
+        if drift.paths and not drift.has_strayed and branch_snapshots.span(branch).work == tree:
             _record(board, now.card, branch, "As it was reviewed")
 
 
@@ -158,7 +158,7 @@ def keep_what_is_left_out(branch: CardBranch, drift: WorktreeDrift) -> str:
     if not drift.paths:
         return ""
     repository = branch.repository
-    branch.snapshot()
+    branch_snapshots.take(branch)
     ref = f"refs/kanban/left-out/{ref_name(branch.card_id)}"
     kept = repository.commit(drift.tree, [drift.recorded, repository.resolve(ref)], "Left out of the landing")
     repository.set_ref(ref, kept)

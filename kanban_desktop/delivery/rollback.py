@@ -16,7 +16,14 @@ from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.queries import CardDetail
-from kanban_desktop.workspace import diffs, fast_forward, worktrees
+from kanban_desktop.workspace import (
+    branch_commits,
+    branch_snapshots,
+    diffs,
+    fast_forward,
+    worktree_removal,
+    worktrees,
+)
 from kanban_desktop.workspace.base_merge import merge
 from kanban_desktop.workspace.card_branch import CardBranch
 from kanban_desktop.workspace.diffs import Span
@@ -61,9 +68,9 @@ def rewind(board: Board, name: str, commit: str, *, retry: bool = False) -> None
             )
         repository.tip_of(branch.base)
         content_notices.return_to_branch(board, branch, holds=False)
-        branch.rewind(found)
+        branch_commits.rewind(branch, found)
         _forget_receipts(board, branch.card_id)
-        changed = diffs.tally(diffs.changes(repository, branch.span()))
+        changed = diffs.tally(diffs.changes(repository, branch_snapshots.span(branch)))
         board.call(delivery.rewound, branch.card_id, branch.base, found, changed, retry)
 
 
@@ -78,7 +85,7 @@ def discard(board: Board, name: str) -> None:
         if branch.tip():
             content_notices.keep_all(board, branch)
             branch.set_closed(True)
-            branch.remove_worktree()
+            worktree_removal.remove(branch)
             for ref in (branch.stack, branch.pull_head):
                 branch.repository.set_ref(ref, "")
             text = Message(

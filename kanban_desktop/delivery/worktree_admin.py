@@ -17,7 +17,7 @@ from kanban_desktop.ops.board import Board
 from kanban_desktop.projects import copying
 from kanban_desktop.sandbox import caches
 from kanban_desktop.store import disk
-from kanban_desktop.workspace import spare_files, worktrees
+from kanban_desktop.workspace import spare_files, worktree_removal, worktrees
 from kanban_desktop.workspace.card_branch import CardBranch
 from kanban_desktop.workspace.repository import Repository
 
@@ -80,7 +80,7 @@ def remove(board: Board, card_id: str, *, if_landed: bool = False) -> None:
                 content_notices.keep_all(board, branch)
                 if branch.has_worktree():
                     worktree_setup.release(repository, branch.path)
-                branch.remove_worktree()
+                worktree_removal.remove(branch)
 
 
 def remove_landed(board: Board) -> list[WorktreeInfo]:

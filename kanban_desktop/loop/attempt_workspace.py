@@ -26,7 +26,7 @@ from kanban_desktop.process.bubblewrap import Mount, MountKind
 from kanban_desktop.projects import worktree_variables
 from kanban_desktop.sandbox.confinement import SandboxSpec
 from kanban_desktop.store import disk
-from kanban_desktop.workspace import git_trace, shared_look
+from kanban_desktop.workspace import branch_snapshots, git_trace, shared_look
 from kanban_desktop.workspace.repository import Repository
 
 SNAPSHOT_EVERY_S = 15.0
@@ -189,7 +189,7 @@ class AttemptWorkspace:
         if self._workspace and (branch := self._workspace.branch):
             # The agent is changing the files as they are read. The next round will do.
             with suppress(BoardError), holding(self._board.folder, branch.card_id, wait_s=0):
-                branch.snapshot()
+                branch_snapshots.take(branch)
 
     async def take_snapshots(self) -> None:
         """So that a folder which vanishes in mid-dispatch takes little work with it."""

@@ -17,7 +17,7 @@ from kanban_desktop.model.vocabulary import (
     Stage,
 )
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace import diffs
+from kanban_desktop.workspace import branch_snapshots, diffs
 from kanban_desktop.workspace.uncommitted import files_changed_since, stashes_since
 
 _FILES_NAMED = 20
@@ -44,7 +44,7 @@ def _changed(folder: BoardFolder, lease: Lease, card: Card | None) -> list[str]:
     if not (card and card.lands_on and (branch := CardWorkspace(folder, card).branch)):
         return files_changed_since(folder.project, lease.started_at)
     with suppress(BoardError):
-        return diffs.paths_changed(branch.repository, branch.span())
+        return diffs.paths_changed(branch.repository, branch_snapshots.span(branch))
     return []
 
 

@@ -14,6 +14,7 @@ from typing import Any
 from kanban_desktop.projects import git_listings
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.workspace.git import attempt, entries, is_short
+from kanban_desktop.workspace.git_trees import folders_above
 
 # Installed or built, even where git has not been told to ignore them.
 _NOT_SOURCE = frozenset(
@@ -89,12 +90,6 @@ def is_within(path: str, folder: str) -> bool:
 def ancestors(folder: str) -> list[str]:
     """From the folder itself up to the empty one."""
     return [folder, *ancestors(posixpath.dirname(folder))] if folder else [""]
-
-
-def _folders_of(paths: Iterable[str]) -> frozenset[str]:
-    return frozenset(
-        ancestor for folder in set(map(posixpath.dirname, paths)) for ancestor in ancestors(folder)
-    )
 
 
 class ProjectTree:
@@ -196,16 +191,16 @@ class ProjectTree:
         return [path for path in dict.fromkeys(self._listed) if path not in deleted]
 
     @cached_property
-    def folders(self) -> frozenset[str]:
-        return _folders_of(self.paths)
+    def folders(self) -> set[str]:
+        return folders_above(self.paths)
 
     @cached_property
     def tracked(self) -> frozenset[str]:
         return frozenset(self._in_index)
 
     @cached_property
-    def _tracked_folders(self) -> frozenset[str]:
-        return _folders_of(self.tracked)
+    def _tracked_folders(self) -> set[str]:
+        return folders_above(self.tracked)
 
     def tracks(self, path: str) -> bool:
         """A file, or anything in a folder."""

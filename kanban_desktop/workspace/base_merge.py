@@ -10,6 +10,8 @@ from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.message import Message
 from kanban_desktop.store import disk
 from kanban_desktop.workspace import (
+    branch_commits,
+    branch_snapshots,
     content_filters,
     diffs,
     git_files,
@@ -118,7 +120,7 @@ def _merge_in(branch: CardBranch, before: str, onto: str) -> BaseMerge:
     overruled = {_take_side_of(branch, onto, path) for path in conflicts if path not in marked}
     if status.is_as_committed and not status.ignored and branch.tip() == branch.repository.resolve(onto):
         worktree_status.note_fresh(branch.path)
-    branch.commit(f"Merge {branch.base}")
+    branch_commits.commit_all(branch, f"Merge {branch.base}")
     return BaseMerge(sorted(marked), sorted(overruled), before)
 
 
@@ -129,22 +131,22 @@ def _merging_mark(branch: CardBranch) -> Path:
 def take_back(branch: CardBranch) -> None:
     """A `catch_up` that was killed. Half of a merge would otherwise be committed as the card's work."""
     if branch.has_worktree() and (mark := _merging_mark(branch)).exists():
-        branch.snapshot(litter_too=True)
+        branch_snapshots.take(branch, litter_too=True)
         git(branch.path, "reset", "--hard", "--quiet")
         _clear_litter_in_the_way(branch, branch.tip(), disk.read_text(mark))
-        branch.snapshot()
+        branch_snapshots.take(branch)
         held_files.remove(mark)
 
 
 @shared_look.block()
 def catch_up(branch: CardBranch) -> BaseMerge:
     """Merge the base branch in. Conflicts are committed as marked, since an agent may have no git."""
-    before, onto = branch.commit("Keep uncommitted work").commit, branch.onto()
+    before, onto = branch_commits.commit_all(branch, "Keep uncommitted work").commit, branch.onto()
     if branch.repository.contains(before, onto):
         return BaseMerge([], [], before)
     if onto != branch.seen_base:
         branch.note_base()
-    branch.snapshot(litter_too=True)
+    branch_snapshots.take(branch, litter_too=True)
     disk.replace_text(mark := _merging_mark(branch), branch.repository.resolve(onto))
     try:
         return _merge_in(branch, before, onto)

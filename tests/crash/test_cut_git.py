@@ -13,7 +13,7 @@ from kanban_desktop.delivery.card_workspace import holding
 from kanban_desktop.loop import recovery
 from kanban_desktop.ops import cards, delivery
 from kanban_desktop.store.folder import BoardFolder
-from kanban_desktop.workspace import worktrees
+from kanban_desktop.workspace import branch_commits, worktrees
 from kanban_desktop.workspace.card_branch import CardBranch
 from kanban_desktop.workspace.git_errors import GitError
 from kanban_desktop.workspace.repository import Repository
@@ -41,10 +41,10 @@ def branch(project, board):
     write(project, a="old", b="old", d="old", mine="old")
     commit_all(project)
     made = CardBranch(Repository.of(project), add(board, column="verify"), "main")
-    made.rewind(git(project, "rev-parse", "HEAD").strip())
-    made.repair()
+    branch_commits.rewind(made, git(project, "rev-parse", "HEAD").strip())
+    branch_commits.repair(made)
     write(made.path, a="new", b="new", c="new", d="new")
-    board.call(delivery.branched, made.card_id, "main", "", made.commit("Work").commit)
+    board.call(delivery.branched, made.card_id, "main", "", branch_commits.commit_all(made, "Work").commit)
     return made
 
 

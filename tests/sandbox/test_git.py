@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from kanban_desktop.delivery.card_workspace import CardWorkspace
+from kanban_desktop.workspace import branch_snapshots
 from tests.helpers import (
     add_for_ai,
     commit_all,
@@ -65,7 +66,7 @@ def test_a_repository_that_an_agent_makes_runs_nothing_outside(
     card_id = add_for_ai(board)
 
     def look_meanwhile(_runner):
-        CardWorkspace(board.folder, read(board, card_id)).branch.snapshot()
+        branch_snapshots.take(CardWorkspace(board.folder, read(board, card_id)).branch)
         agent.go()
 
     run_loop(look_meanwhile)
