@@ -27,6 +27,11 @@ def _alive(process: psutil.Process) -> bool:
     return False
 
 
+def _is_the_kernels(pid: int) -> bool:
+    """Linux lists its own threads too, often more of them than there are processes."""
+    return sys.platform == "linux" and os.getsid(pid) == 0 and not os.path.exists(f"/proc/{pid}/exe")
+
+
 def marks(board: os.PathLike[str], session: str) -> dict[str, str]:
     """The board counts too: a copy of a project has the same leases, but not the same agents."""
     return {"KANBAN_BOARD": os.fspath(board), "KANBAN_SESSION": session}
@@ -86,7 +91,7 @@ class ProcessTree:
         us = {os.getpid(), *(parent.pid for parent in psutil.Process().parents())}
         for pid in set(psutil.pids()) - us:
             with suppress(psutil.Error, OSError):
-                if self._is_member(process := psutil.Process(pid)):
+                if not _is_the_kernels(pid) and self._is_member(process := psutil.Process(pid)):
                     self._seen.add(process)
         self.look()
         return self._seen
