@@ -5,9 +5,11 @@ and the caller does its work again.
 """
 
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 from time import monotonic
 
+from kanban_desktop import held_files
 from kanban_desktop.workspace import content_filters, git_files, spare_files, worktree_status
 from kanban_desktop.workspace.git import entries, git, is_short, literal
 from kanban_desktop.workspace.git_errors import GitError
@@ -20,8 +22,12 @@ class StrayEditError(Exception):
     """A run may have seen a tracked file that was not its commit's."""
 
 
-def _git_state(top: Path) -> tuple[str, str]:
-    return git_files.index_stamp(top), worktree_status.head_of(top)
+def _git_state(top: Path) -> tuple[bytes, str]:
+    """By what the index holds, since a mere `git status` or `git describe --dirty` writes it again."""
+    index = b""
+    with suppress(OSError, GitError):
+        index = held_files.read_bytes(git_files.own_folder(top) / "index")
+    return index, worktree_status.head_of(top)
 
 
 class NarrowSwitch:
@@ -29,7 +35,7 @@ class NarrowSwitch:
         self._paths = frozenset(paths)
         # A worktree that was switched after the last look at all its files, and how that left git.
         self._unconfirmed: Path | None = None
-        self._left = ("", "")
+        self._left = (b"", "")
         self._looked_at = monotonic()
 
     def _write(self, top: Path, commit: str) -> bool:

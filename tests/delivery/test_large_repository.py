@@ -215,6 +215,17 @@ def test_a_narrow_switch_gives_what_a_hard_reset_does(repository, earlier):
         assert found == (contents(top), git(top, "rev-parse", "HEAD"))
 
 
+@pytest.mark.parametrize("look", [("status",), ("describe", "--always", "--dirty"), ("diff",)])
+def test_a_test_that_only_asks_git_is_no_edit(repository, earlier, look):
+    with scratch(repository) as top:
+        switch, last = NarrowSwitch(["lib/one.txt"]), repository.resolve("HEAD")
+        assert switch.to(top, earlier, ["lib/one.txt"])
+        git(top, *look)
+        assert switch.to(top, last, ["lib/one.txt"])
+        git(top, *look)
+        switch.confirm()
+
+
 def edit_and_undo(top):
     (top / "lib/still.txt").write_bytes((top / "lib/still.txt").read_bytes())
     os.utime(top / "lib/still.txt", (later := time.time() + 5, later))
@@ -225,7 +236,12 @@ def edit_and_restore_with_git(top):
     git(top, "checkout", "--", "lib/still.txt")
 
 
-@pytest.mark.parametrize("mess", [edit_and_undo, edit_and_restore_with_git])
+def edit_undo_and_ask_git(top):
+    edit_and_undo(top)
+    git(top, "status")
+
+
+@pytest.mark.parametrize("mess", [edit_and_undo, edit_and_restore_with_git, edit_undo_and_ask_git])
 def test_an_edit_that_was_undone_between_two_looks_is_found(repository, earlier, mess):
     with scratch(repository) as top:
         switch = NarrowSwitch(["lib/one.txt"])
