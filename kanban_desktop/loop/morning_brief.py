@@ -83,8 +83,12 @@ def items_of(status: RunStatus, board: Snapshot) -> Iterator[BriefItem]:
             now = status_line_of(board, card)
             # Work that waits for a repair or a verifier has the state of any card in the queue.
             if section := _SECTION_OF_STATE.get(now.state, "unfinished" if card.proof else ""):
+                # An agent's long account must not push out what the checks showed.
+                summary = shortened(
+                    last.summary, max(NOTE_LENGTH - len(f" · {card.proof}"), NOTE_LENGTH // 2)
+                )
                 notes = {
-                    "review": joined(" · ", (why_ticket_is_lost(card), last.summary, card.proof)),
+                    "review": joined(" · ", (why_ticket_is_lost(card), summary, card.proof)),
                     "pull_requests": card.pull_request,
                     "done": last.reason,
                 }

@@ -12,8 +12,8 @@ from tests.helpers import add
 MANY = RECENT_JOBS * 5
 
 
-def after_attempt(state, card_id, outcome, reason=""):
-    job = ActiveJob(card_id, "A card", "implementation", "script", 0, Path("log"))
+def after_attempt(state, card_id, outcome, reason="", stage="implementation"):
+    job = ActiveJob(card_id, "A card", stage, "script", 0, Path("log"))
     launch = LaunchRecord("implementation", "script", "", {"tokens": 1})
     return state.with_launch(launch).with_finished(FinishedJob(job, outcome, reason))
 
@@ -34,6 +34,27 @@ def test_a_run_that_watches_forgets_old_jobs_but_not_what_they_came_to(board):
     assert status.tally() == f"{MANY + 1:,} dispatches · 1 implemented · {MANY} blocked"
     assert report["by_stage"] == {"implementation": MANY + 1}
     assert report["brief"]["review"] == [{"card": card_id, "title": "A card", "note": "Built it."}]
+
+
+def review_note(board, state):
+    [item] = morning_brief.items_of(state.status, board.snapshot())
+    return item.note
+
+
+def test_the_brief_says_what_was_done_before_what_the_verifier_found(board):
+    card_id = add(board, "A card", "verify")
+    state = after_attempt(RunState(RunStatus(0)), card_id, "done", "Built it.")
+    state = after_attempt(state, card_id, "failed", "It crashed.", "verification")
+    state = after_attempt(state, card_id, "done", "Verdict human: Look at it.", "verification")
+    assert review_note(board, state) == "Built it. · Verdict human: Look at it."
+
+
+def test_a_long_account_leaves_room_for_what_the_checks_showed(board):
+    card_id = add(board, "A card", "verify")
+    path = board.folder.cards / f"{card_id}.md"
+    path.write_text(path.read_text().replace("\ntitle:", "\nproof: Nothing broke\ntitle:"))
+    state = after_attempt(RunState(RunStatus(0)), card_id, "done", "Built it. " * 50)
+    assert review_note(board, state).endswith("… · Nothing broke")
 
 
 def test_a_run_that_ends_by_itself_reports_every_attempt():
