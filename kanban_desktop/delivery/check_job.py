@@ -22,6 +22,7 @@ from kanban_desktop.ops import delivery, queries
 from kanban_desktop.ops.board import Board
 from kanban_desktop.ops.delivery import NextStep
 from kanban_desktop.ops.queries import CardDetail
+from kanban_desktop.proof.command_results import MOST_NAMED, CommandResult
 from kanban_desktop.proof.evidence import EvidenceKind
 from kanban_desktop.settings import declared
 from kanban_desktop.settings.files import Settings
@@ -48,6 +49,17 @@ def _wants_a_test(detail: CardDetail, receipt: Receipt) -> bool:
     return receipt.tree not in asked_of and any(one.tests for one in receipt.checks)
 
 
+def _cause_in(result: CommandResult) -> str:
+    if result.problem or not result.failures:
+        return result.verdict
+    count, first = len(result.failures), result.failures[0].line
+    if count == 1:
+        return first
+    if count == MOST_NAMED:
+        return Message("At least {count} tests fail, such as {first}", count=count, first=first)
+    return Message("{count} tests fail, such as {first}", count=count, first=first)
+
+
 def _what_follows(
     detail: CardDetail, receipt: Receipt, settings: Settings, *, by_chat: bool
 ) -> tuple[NextStep, str]:
@@ -65,8 +77,7 @@ def _what_follows(
     # With no base to compare with, a command that cannot start is not known to be the agent's to mend.
     if has_attempts and (receipt.tree or all(one.started for one in receipt.failed)):
         return NextStep.FIX, ""
-    first = receipt.failed[0]
-    cause = first.failures[0].line if first.failures and not first.problem else first.verdict
+    cause = _cause_in(receipt.failed[0])
     advice = Message("Say how the agent should go on, or mend it yourself and run the checks again.")
     failure = receipt.mark
     if tries:

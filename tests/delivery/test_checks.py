@@ -14,6 +14,7 @@ from kanban_desktop.workspace.check_profile import CriterionMapping
 from tests.helpers import (
     KANBAN,
     UNIT_TESTS,
+    a_test,
     add,
     add_for_ai,
     commit_all,
@@ -128,6 +129,19 @@ def test_after_its_fix_attempts_the_card_stays_blocked_with_the_reason(live, sho
     card = read(live, card_id)
     assert card.column == "col-in-progress" and card.blocked.startswith("Check failed: tests")
     assert "test_price.py::Test.test_it: AssertionError" in card.blocked
+
+
+@pytest.mark.parametrize(("more", "said"), [(2, "3 tests fail"), (60, "At least 50 tests fail")])
+@pytest.mark.long
+def test_the_reason_says_how_many_tests_fail(live, shop, agent, run_loop, more, said):
+    for number in range(more):
+        (shop / f"test_{number}.py").write_text(a_test("price.PRICE > 0"))
+    commit_all(shop)
+    configure("loop.fix_attempts", 0)
+    builds(agent, BREAK)
+    card_id = add_for_ai(live)
+    run_loop()
+    assert f"Check failed: tests. {said}, such as test_0.py::Test.test_it" in read(live, card_id).blocked
 
 
 @pytest.mark.long
