@@ -21,6 +21,12 @@ _MOST_LOOKED_AT = 40_000
 _GIVE_BACK_EVERY_MS = 10_000
 
 
+def _objects_up_to(generation: int) -> int:
+    """Python's own count is less those that were freed, so it is low when one history replaces another."""
+    # With no Python code in between, since a thread that is filling a tuple must be alone in holding it.
+    return sum(map(len, map(gc.get_objects, range(generation + 1))))
+
+
 class _Collector(QTimer):
     def __init__(self, owner: QObject) -> None:
         super().__init__(owner, interval=1000)
@@ -35,7 +41,7 @@ class _Collector(QTimer):
         if self._additions > _ADDITIONS:
             gc.collect()
             self._additions = 0
-        elif new > _MOST_LOOKED_AT:
+        elif new > _MOST_LOOKED_AT or _objects_up_to(generation) > _MOST_LOOKED_AT:
             # Together these move every object to the oldest generation, in no time.
             gc.freeze()
             gc.unfreeze()
