@@ -2,6 +2,7 @@
 
 import os
 import time
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 
@@ -21,9 +22,13 @@ def listed(root: Path, *arguments: str) -> list[str]:
 
 
 @lru_cache(maxsize=3)
-def _in_index_as_of(root: Path, _stamp: str) -> list[str]:
-    """For the person's checkout, the card's worktree and the scratch one."""
-    return listed(root)
+def _lister_of(root: Path) -> Callable[[str], list[str]]:
+    """For the person's checkout, the card's worktree and the scratch one. Each keeps only its latest list."""
+    return lru_cache(maxsize=1)(lambda _stamp: listed(root))
+
+
+def _in_index_as_of(root: Path, stamp: str) -> list[str]:
+    return _lister_of(root)(stamp)
 
 
 def in_index(root: Path) -> list[str]:
