@@ -7,7 +7,7 @@ import posixpath
 import tomllib
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -92,13 +92,18 @@ def ancestors(folder: str) -> list[str]:
     return [folder, *ancestors(posixpath.dirname(folder))] if folder else [""]
 
 
+@lru_cache(maxsize=4)
+def _paths_by_name(_listing: str) -> dict[str, list[str]]:
+    """Filled as it is asked. A card's steps look at a dozen trees, most of which list the same files."""
+    return {}
+
+
 class ProjectTree:
     """A folder and its source files: those that git has or would add."""
 
     def __init__(self, root: Path, *, only_tracked: bool = False) -> None:
         """`only_tracked` spares git a visit to every file, where the caller knows them to be as committed."""
         self.root, self._only_tracked = root, only_tracked
-        self._named: dict[str, list[str]] = {}
 
     @cached_property
     def _board(self) -> tuple[str, ...]:
@@ -214,7 +219,9 @@ class ProjectTree:
 
     def folders_with(self, *names: str) -> list[str]:
         """Outer ones first."""
-        for name in set(names) - self._named.keys():
-            self._named[name] = [path for path in self._ending_in(name) if posixpath.basename(path) == name]
-        found = (path for name in names for path in self._named[name] if self._is_there(path))
+        named = _paths_by_name(self._text)
+        for name in names:
+            if name not in named:
+                named[name] = [path for path in self._ending_in(name) if posixpath.basename(path) == name]
+        found = (path for name in names for path in named[name] if self._is_there(path))
         return sorted(set(map(posixpath.dirname, found)))

@@ -128,7 +128,8 @@ def entries_changed(
 
 
 def changes(repository: Repository, span: Span) -> list[FileChange]:
-    parts = iter(entries(git(repository.top, *_DIFF, "-z", "-M", "--raw", "--numstat", *span)))
+    command, top = (*_DIFF, "-z", "-M", "--raw", "--numstat", *span), repository.top
+    parts = iter(entries(git(top, *command, env=git_files.without_index(top))))
     files: list[tuple[ChangeStatus, str, str]] = []
     sides: list[tuple[TreeEntry | None, TreeEntry | None]] = []
     counts: list[list[str]] = []
@@ -165,7 +166,8 @@ def _hunks_in(patch: bytes) -> list[Hunk]:
 
 def _bare_patch(repository: Repository, *arguments: str) -> bytes:
     """With no context, which the variable would add whatever the arguments say."""
-    if (done := attempt(repository.top, *arguments, env={"GIT_DIFF_OPTS": "-u0"})).returncode:
+    env = {"GIT_DIFF_OPTS": "-u0", **git_files.without_index(repository.top)}
+    if (done := attempt(repository.top, *arguments, env=env)).returncode:
         raise failure("diff", done)
     return done.stdout
 
@@ -244,7 +246,8 @@ def lines(repository: Repository, span: Span, change: FileChange, context: int =
             )
         ]
     paths = literal(change.old_path), literal(change.path)
-    if (done := attempt(repository.top, *_DIFF, "-M", f"-U{context}", *span, "--", *paths)).returncode:
+    command, top = (*_DIFF, "-M", f"-U{context}", *span, "--", *paths), repository.top
+    if (done := attempt(top, *command, env=git_files.without_index(top))).returncode:
         raise failure("diff-tree", done)
     found = list(_parsed(done.stdout.decode("utf-8", "replace")))
     if len(found) > MAX_LINES:

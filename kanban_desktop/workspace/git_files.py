@@ -76,3 +76,14 @@ def index_stamp(checkout: Path) -> str:
     with suppress(GitError, OSError):
         return disk.stamp_of(own_folder(checkout) / "index")
     return ""
+
+
+def without_index(checkout: Path) -> dict[str, str]:
+    """Variables for a command that would read the whole index only to find attributes in it.
+
+    Git takes those from the files first, so only a sparse checkout, which lacks some files, needs its index.
+    """
+    with suppress(GitError):
+        if not ((own := own_folder(checkout)) / "info" / "sparse-checkout").exists():
+            return {"GIT_INDEX_FILE": str(own / "kanban-no-index")}
+    return {}

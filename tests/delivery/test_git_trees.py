@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from kanban_desktop.projects.files import ProjectTree
-from kanban_desktop.workspace import git, git_trees, shared_look, worktree_status
+from kanban_desktop.workspace import diffs, git, git_trees, shared_look, worktree_status
 from kanban_desktop.workspace.repository import Repository
 from tests.helpers import commit_all
 
@@ -112,3 +112,16 @@ def test_untracked_ignored_and_deleted_files_are_told_apart(project, repository)
         "new/b.log",
     ]
     assert tree.folders_with("setup.py") == ["new/in"]
+
+
+@pytest.mark.parametrize("is_sparse", [False, True])
+def test_a_diff_goes_by_attributes_that_are_not_checked_out_too(tmp_path, is_sparse):
+    (tmp_path / "far").mkdir()
+    (tmp_path / "far/.gitattributes").write_text("*.dat binary\n")
+    commit_all(tmp_path)
+    (tmp_path / "far/table.dat").write_text("1 2 3\n")
+    commit_all(tmp_path)
+    if is_sparse:
+        git.git(tmp_path, "sparse-checkout", "set", "--no-cone", "*.dat")
+    [change] = diffs.changes(Repository.of(tmp_path), diffs.Span("HEAD~", "HEAD"))
+    assert change.binary
