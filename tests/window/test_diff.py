@@ -539,3 +539,16 @@ async def test_files_far_below_are_reached_before_they_have_been_measured(review
     QTest.keyClick(diff, Qt.Key.Key_End)
     assert document.cursor.section == 39
     assert diff.is_in_sight(document.cursor)
+
+
+async def test_a_file_is_folded_before_it_has_been_measured_for_a_new_width(reviewed):
+    changes = await reviewed({}, {f"file_{number:02}.py": HUNDRED for number in range(30)})
+    diff = changes.diff
+    diff.go_to_file(20)
+    diff.verticalScrollBar().setValue(50)
+    section = diff.sections[20]
+    section.lay_out(diff.document.shape._replace(width=300), keep_rows=True)
+    diff.document.forget_tops()
+    diff.fold(section, True)
+    assert lines(changes, "file_20.py") == []
+    assert diff.top == 50

@@ -210,7 +210,8 @@ class FileSection:
 
     def _measure(self) -> list[int]:
         metrics, cells, heights = self._metrics, self.panes[0].cells, []
-        old, new = ([], []) if self.is_folded else (self.file.old.lines, self.file.new.lines)
+        # By its rows, which may be from before it was folded.
+        old, new = ([], []) if len(self.rows) == 1 else (self.file.old.lines, self.file.new.lines)
         others = {DiffRowKind.HEADING: metrics.heading}
         if self.pictures:
             width = self.panes[-1].right // len(self.pictures)
