@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from kanban_desktop.loop.status import NOTE_LENGTH, RunEnding, RunStatus
+from kanban_desktop.loop.status import NOTE_LENGTH, CardResult, RunEnding, RunStatus
+from kanban_desktop.model.card import Summary
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.lease import STAGE_NAMES
 from kanban_desktop.model.message import Message, joined, templates_of, with_templates
@@ -77,18 +78,24 @@ class Brief(NamedTuple):
         return Message("This run is still going, or was cut off.")
 
 
+def _review_note(card: Summary, last: CardResult) -> str:
+    """The agents' words are cut first, so that they do not push out what the checks showed."""
+    lost, words = why_ticket_is_lost(card), [text for text in (last.summary, last.verdict) if text]
+    room = max(NOTE_LENGTH - len(f"{lost} · {card.proof} · "), NOTE_LENGTH // 2)
+    each = room // (len(words) or 1) - len(" · ")
+    if len(joined(" · ", words)) > room:
+        words = [shortened(text, each) for text in words]
+    return joined(" · ", (lost, *words, card.proof))
+
+
 def items_of(status: RunStatus, board: Snapshot) -> Iterator[BriefItem]:
     for card_id, last in status.totals.last_of_card.items():
         if card := board.card(card_id) or board.files.get(f"{card_id}.md"):
             now = status_line_of(board, card)
             # Work that waits for a repair or a verifier has the state of any card in the queue.
             if section := _SECTION_OF_STATE.get(now.state, "unfinished" if card.proof else ""):
-                # An agent's long account must not push out what the checks showed.
-                summary = shortened(
-                    last.summary, max(NOTE_LENGTH - len(f" · {card.proof}"), NOTE_LENGTH // 2)
-                )
                 notes = {
-                    "review": joined(" · ", (why_ticket_is_lost(card), summary, card.proof)),
+                    "review": _review_note(card, last),
                     "pull_requests": card.pull_request,
                     "done": last.reason,
                 }

@@ -29,7 +29,6 @@ if TYPE_CHECKING:
 RECENT_JOBS = 200
 FAILURES_IN_A_ROW = 3
 NOTE_LENGTH = 300
-_BEFORE_A_VERDICT = 100
 # In a history, in place of the outcome of an attempt that a stronger model makes again.
 ESCALATED = "escalated"
 _NO_LOG = Path()
@@ -113,8 +112,10 @@ class CardResult(NamedTuple):
 
     outcome: str
     reason: str
-    # Of its last attempt, which checks or a landing may have followed. A verdict comes after the work's.
+    # Of its last attempt other than a verifier's. Checks or a landing may have followed.
     summary: str
+    # What its last verifier found, if one came after that.
+    verdict: str = ""
 
 
 @dataclass(frozen=True)
@@ -137,14 +138,11 @@ class RunTotals:
     def with_job(self, job: FinishedJob) -> Self:
         card, reason = job.working.card, shortened(job.reason, NOTE_LENGTH)
         is_attempt, earlier = job.working.stage in AGENT_STAGES, self.last_of_card.get(card)
-        summary = earlier.summary if earlier else ""
-        if job.working.stage == Stage.VERIFICATION and card in self.implemented:
-            # A verdict does not say what was done.
-            verdict = reason if job.outcome == Outcome.DONE else ""
-            summary = joined(" · ", (shortened(summary, _BEFORE_A_VERDICT), verdict))
-        elif is_attempt:
-            summary = reason
-        result = CardResult(job.outcome, reason, summary)
+        result = CardResult(job.outcome, reason, reason if is_attempt else "")
+        if earlier and not is_attempt:
+            result = result._replace(summary=earlier.summary, verdict=earlier.verdict)
+        elif job.working.stage == Stage.VERIFICATION:
+            result = result._replace(summary=earlier.summary if earlier else "", verdict=reason)
         totals = replace(self, jobs=self.jobs + 1, last_of_card={**self.last_of_card, card: result})
         if job.outcome == LandingOutcome.LANDED:
             return replace(totals, landed=self.landed + 1)

@@ -45,6 +45,7 @@ def test_the_brief_says_what_was_done_before_what_the_verifier_found(board):
     card_id = add(board, "A card", "verify")
     state = after_attempt(RunState(RunStatus(0)), card_id, "done", "Built it.")
     state = after_attempt(state, card_id, "failed", "It crashed.", "verification")
+    state = after_attempt(state, card_id, "done", "Verdict pass: It holds.", "verification")
     state = after_attempt(state, card_id, "done", "Verdict human: Look at it.", "verification")
     assert review_note(board, state) == "Built it. · Verdict human: Look at it."
 
