@@ -22,7 +22,7 @@ _GIVE_BACK_EVERY_MS = 10_000
 
 
 def _objects_up_to(generation: int) -> int:
-    """Python's own count is less those that were freed, so it is low when one history replaces another."""
+    """Python subtracts freed objects from its own count, which is low when one history replaces another."""
     # With no Python code in between, since a thread that is filling a tuple must be alone in holding it.
     return sum(map(len, map(gc.get_objects, range(generation + 1))))
 

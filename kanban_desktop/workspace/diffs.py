@@ -93,9 +93,7 @@ def _entry(mode: str, blob: str) -> TreeEntry | None:
 
 def _read_differences(repository: Repository, span: Span) -> list[tuple[str, list[str]]]:
     """Each path, with its two modes, its two blobs and its status."""
-    # Git would read the whole index first, and has no use for it here.
-    no_index = {"GIT_INDEX_FILE": str(repository.common / "kanban-no-index")}
-    parts = entries(git(repository.top, *_DIFF, "-z", *span, env=no_index))
+    parts = entries(git(repository.top, *_DIFF, "-z", *span, env=git_files.without_index(repository.top)))
     return [(path, facts[1:].split()) for facts, path in zip(parts[::2], parts[1::2], strict=True)]
 
 

@@ -81,7 +81,7 @@ def index_stamp(checkout: Path) -> str:
 def without_index(checkout: Path) -> dict[str, str]:
     """Variables for a command that would read the whole index only to find attributes in it.
 
-    Git takes those from the files first, so only a sparse checkout, which lacks some files, needs its index.
+    Git looks there only for a `.gitattributes` that the checkout lacks, so a sparse one keeps its index.
     """
     with suppress(GitError):
         if not ((own := own_folder(checkout)) / "info" / "sparse-checkout").exists():

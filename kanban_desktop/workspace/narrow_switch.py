@@ -23,7 +23,7 @@ class StrayEditError(Exception):
 
 
 def _git_state(top: Path) -> tuple[bytes, str]:
-    """By what the index holds, since a mere `git status` or `git describe --dirty` writes it again."""
+    """The index by its content, since a mere `git status` saves the same content as a new file."""
     index = b""
     with suppress(OSError, GitError):
         index = held_files.read_bytes(git_files.own_folder(top) / "index")
