@@ -78,12 +78,17 @@ def index_stamp(checkout: Path) -> str:
     return ""
 
 
+def sparse_patterns(checkout: Path) -> Path:
+    """The file that is there if the checkout is sparse."""
+    return own_folder(checkout) / "info" / "sparse-checkout"
+
+
 def without_index(checkout: Path) -> dict[str, str]:
     """Variables for a command that would read the whole index only to find attributes in it.
 
     Git looks there only for a `.gitattributes` that the checkout lacks, so a sparse one keeps its index.
     """
     with suppress(GitError):
-        if not ((own := own_folder(checkout)) / "info" / "sparse-checkout").exists():
-            return {"GIT_INDEX_FILE": str(own / "kanban-no-index")}
+        if not sparse_patterns(checkout).exists():
+            return {"GIT_INDEX_FILE": str(own_folder(checkout) / "kanban-no-index")}
     return {}

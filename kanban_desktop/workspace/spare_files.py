@@ -176,7 +176,7 @@ def _outdate_files(index: Path) -> None:
 def fill(store: Path, top: Path) -> None:
     """Checks out the files of a worktree that was made without any."""
     own, began_ns = git_files.own_folder(top), time.time_ns()
-    is_sparse = (own / "info" / "sparse-checkout").exists()
+    is_sparse = git_files.sparse_patterns(top).exists()
     with disk.saving(top.name):
         taken = _take(store, top) if store.is_dir() and not is_sparse else None
         began = time.monotonic()

@@ -17,10 +17,6 @@ from kanban_desktop.workspace.repository import Repository
 _REMEMBERED = "kanban-sparse.json"
 
 
-def _patterns_file(top: Path) -> Path:
-    return git_files.own_folder(top) / "info" / "sparse-checkout"
-
-
 def _is_on(top: Path, setting: str) -> bool:
     return attempt(top, "config", "--type=bool", setting).stdout.strip() == b"true"
 
@@ -32,7 +28,7 @@ def _remembered(repository: Repository) -> set[str]:
 
 
 def is_used(repository: Repository) -> bool:
-    return _patterns_file(repository.top).exists()
+    return git_files.sparse_patterns(repository.top).exists()
 
 
 def remember(repository: Repository, span: Span) -> None:
@@ -61,7 +57,8 @@ def _cone_patterns(lines: set[str], paths: Iterable[str]) -> Iterator[str]:
 
 def widen(repository: Repository, worktree: Path) -> bool:
     """Only the patterns. Returns whether they changed."""
-    if not (file := _patterns_file(worktree)).exists() or not _is_on(worktree, "core.sparseCheckout"):
+    file = git_files.sparse_patterns(worktree)
+    if not file.exists() or not _is_on(worktree, "core.sparseCheckout"):
         return False
     lines = disk.read_text(file).splitlines()
     paths, known = sorted(path for path in _remembered(repository) if "\n" not in path), set(lines)

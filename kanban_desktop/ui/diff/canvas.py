@@ -13,7 +13,7 @@ from kanban_desktop.ui import theme
 from kanban_desktop.ui.diff.band_painter import BandPainter
 from kanban_desktop.ui.diff.code_painter import CodePainter
 from kanban_desktop.ui.diff.document import DiffDocument, Spot
-from kanban_desktop.ui.diff.highlighting import Highlighter
+from kanban_desktop.ui.diff.highlighting import SLICE_S, Highlighter
 from kanban_desktop.ui.diff.metrics import DiffMetrics, Pane
 from kanban_desktop.ui.diff.pictures import Pictures
 from kanban_desktop.ui.diff.rows import CODE, DiffRowKind
@@ -27,7 +27,6 @@ from kanban_desktop.workspace.file_diffs import FileSide
 _SPLITS_FROM, _CAN_SPLIT_FROM = 136, 76
 # Qt's coordinates for widgets are short, so a note that is far out of sight waits here.
 _FARTHEST = 10_000
-_SLICE_S = 0.003
 
 
 class DiffCanvas(QAbstractScrollArea):
@@ -156,7 +155,7 @@ class DiffCanvas(QAbstractScrollArea):
 
     def _measure_more(self) -> None:
         """The files below those in sight, in slices between frames."""
-        deadline = perf_counter() + _SLICE_S
+        deadline = perf_counter() + SLICE_S
         while not self.document.is_measured and perf_counter() < deadline:
             self.document.measure_next()
         self.scroll_to(self.top)

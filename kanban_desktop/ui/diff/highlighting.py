@@ -23,7 +23,7 @@ from kanban_desktop.workspace.file_diffs import FileSide
 Run = tuple[int, int, str]
 # Some lexers read all of a file in one step, and some take very long over a long line.
 _MOST_BYTES, _LONGEST_LINE = 400_000, 500
-_SLICE_S = 0.003
+SLICE_S = 0.003
 # So that scrolling on finds its colours ready.
 _LINES_AHEAD = 150
 _INKS = (
@@ -118,7 +118,7 @@ class Highlighter(QObject):
         self._put_first(progress)
 
     def _work(self) -> None:
-        deadline = perf_counter() + _SLICE_S
+        deadline = perf_counter() + SLICE_S
         while self._queue and perf_counter() < deadline:
             progress = next((one for one in reversed(self._queue) if one.missed), self._queue[-1])
             assert progress.rest, "it is queued once it has its lexer"
