@@ -1,3 +1,4 @@
+import json
 import os
 import subprocess
 import sys
@@ -127,6 +128,20 @@ def test_a_card_command_imports_nothing_heavy(project):
         assert not heavy & sys.modules.keys()
     """
     subprocess.run([sys.executable, "-c", code], cwd=project, check=True, capture_output=True)
+
+
+def test_a_list_in_json_loads_nothing_that_reads_a_journal(project):
+    kanban(project, "task", "add", "Invoice")
+    code = """if True:
+        import sys
+        from kanban_desktop.cli.main import main
+        main(["task", "list", "--json"])
+        print(*sys.modules)
+    """
+    done = subprocess.run([sys.executable, "-c", code], cwd=project, check=True, capture_output=True)
+    listed, modules = done.stdout.decode().splitlines()
+    assert [task["title"] for task in json.loads(listed)] == ["Invoice"]
+    assert not {"kanban_desktop.store.journal", "kanban_desktop.model.reducer"} & set(modules.split())
 
 
 def test_a_bad_setting_is_named_and_a_board_cannot_choose_the_program(board, project, agent):

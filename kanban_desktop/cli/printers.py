@@ -1,24 +1,28 @@
-"""Prints the replies whose look depends on the terminal or on a flag. `texts.py` has the others."""
+"""Prints the replies whose look depends on the terminal or on a flag. `reply_texts.py` has the others.
+
+What a list in JSON does not need is imported where it is used.
+"""
 
 import os
 import sys
 from argparse import Namespace
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from kanban_desktop.api.call_steps import CallResult, RecordsText
 from kanban_desktop.cli.output import emit, print_utf8, warn
-from kanban_desktop.model import activity, pull_request
-from kanban_desktop.model.card import Summary, labelled_values, short_id
+from kanban_desktop.model.card import labelled_values, short_id
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.snapshot import status_of
 from kanban_desktop.model.spending import Spending
-from kanban_desktop.model.status_line import status_line_of
 from kanban_desktop.model.text import printable, shortened
 from kanban_desktop.ops import task_json
 from kanban_desktop.ops.queries import CardDetail, CardListing
 
 
 def print_changed(options: Namespace, reply: CallResult) -> None:
+    from kanban_desktop.model import pull_request
+
     task, found = reply
     lines = [f"{found.card.id}  {task['column_title']}  {found.card.title}"]
     if found.card.on_hold:
@@ -48,6 +52,7 @@ def events_wanted(options: Namespace) -> dict[str, int | None]:
 
 def print_detail(options: Namespace, reply: CallResult) -> None:
     from kanban_desktop.cli import reply_texts
+    from kanban_desktop.model import activity
     from kanban_desktop.model.event_text import describe_event
 
     task = reply.data
@@ -101,19 +106,22 @@ def _short_name(name: str) -> str:
     return shortened(name, 16)
 
 
-def _row(found: CardListing, card: Summary) -> tuple[str, ...]:
-    lease = found.board.leases.get(card.id)
-    return (
-        short_id(card.id),
-        found.board.column_of(card).title,
-        f"P{card.priority}",
-        _short_name(lease.holder if lease else card.assignee.label if card.assignee else "-"),
-        card.title,
-        status_line_of(found.board, card).text,
-    )
+def _rows(found: CardListing) -> Iterator[tuple[str, ...]]:
+    from kanban_desktop.model.status_line import status_line_of
+
+    for card in found.cards:
+        lease = found.board.leases.get(card.id)
+        yield (
+            short_id(card.id),
+            found.board.column_of(card).title,
+            f"P{card.priority}",
+            _short_name(lease.holder if lease else card.assignee.label if card.assignee else "-"),
+            card.title,
+            status_line_of(found.board, card).text,
+        )
 
 
-def _table(rows: list[tuple[str, ...]]) -> None:
+def _table(rows: Iterable[tuple[str, ...]]) -> None:
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
@@ -134,13 +142,15 @@ def print_listing(options: Namespace, reply: CallResult) -> None:
     elif not found.cards:
         warn("No card fits.")
     elif sys.stdout.isatty() and not _is_plain(options):
-        _table([_row(found, card) for card in found.cards])
+        _table(_rows(found))
     else:
-        print(printable("\n".join("\t".join(_row(found, card)).rstrip() for card in found.cards)))
+        print(printable("\n".join("\t".join(row).rstrip() for row in _rows(found))))
     if len(found.cards) < found.total:
         warn(f"Showing {len(found.cards):,} of {found.total:,} cards. `--limit 0` shows all.")
     for card in found.board.files.values():
         if card.broken or card.file in found.board.twinned:
+            from kanban_desktop.model.status_line import status_line_of
+
             warn(status_line_of(found.board, card).detail)
 
 

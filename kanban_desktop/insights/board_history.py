@@ -12,7 +12,8 @@ from kanban_desktop.model import state_history
 from kanban_desktop.model.card import KIND_OF_MARK, Summary, is_id
 from kanban_desktop.model.columns import Column, Columns
 from kanban_desktop.model.errors import UnreadableError
-from kanban_desktop.model.events import BOARD, decode
+from kanban_desktop.model.events import BOARD
+from kanban_desktop.model.field_values import decode
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.state_history import StateHistory, StepKind
 from kanban_desktop.ops.declarations import Reading, reads

@@ -18,9 +18,10 @@ from kanban_desktop.loop.handoffs import log_path, written_by_app
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError, BusyError, ConflictError, MissingCardError
 from kanban_desktop.model.event_types import EventType
-from kanban_desktop.model.events import APP, Actor, replay
+from kanban_desktop.model.events import APP, Actor
 from kanban_desktop.model.lease import Lease
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.reducer import replay
 from kanban_desktop.model.vocabulary import (
     AGENT_STAGES,
     CODE_STAGES,

@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
@@ -11,7 +11,6 @@ from kanban_desktop.model.card import Summary
 from kanban_desktop.model.clock import DAY_MS, HOUR_MS
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot, status_of
-from kanban_desktop.model.status_line import NEEDS_A_PERSON, status_line_of
 from kanban_desktop.model.text import quoted
 from kanban_desktop.model.vocabulary import CardState
 
@@ -99,12 +98,17 @@ class CardFilter(NamedTuple):
         text = f"{card.title}\n{card.id}\n{' '.join(card.labels)}".casefold()
         return all(word in text for word in self.words)
 
-    def _has_state(self, board: Snapshot, card: Summary) -> bool:
-        state = status_line_of(board, card).state
-        names = [state, status_of(card, board.columns), "needs-you" if state in NEEDS_A_PERSON else ""]
-        names += [CardState.RUNNING] if state is CardState.ASKS else []
-        names += [CardState.ON_HOLD] if card.on_hold else []
-        return not self.states.isdisjoint(names)
+    def _in_states(self, board: Snapshot, cards: Sequence[Summary]) -> Iterator[Summary]:
+        # Imported here: every list goes through a filter, and few name a state.
+        from kanban_desktop.model.status_line import NEEDS_A_PERSON, status_line_of
+
+        for card in cards:
+            state = status_line_of(board, card).state
+            names = [state, status_of(card, board.columns), "needs-you" if state in NEEDS_A_PERSON else ""]
+            names += [CardState.RUNNING] if state is CardState.ASKS else []
+            names += [CardState.ON_HOLD] if card.on_hold else []
+            if not self.states.isdisjoint(names):
+                yield card
 
     def _has_parent(self, board: Snapshot, name: str) -> bool:
         if not name:
@@ -135,4 +139,4 @@ class CardFilter(NamedTuple):
                 one for one in kinds if not self.assignees.isdisjoint(map(str.casefold, one or ("none",)))
             }
             cards = [card for card in cards if card.assignee in wanted]
-        return [card for card in cards if self._has_state(board, card)] if self.states else cards
+        return list(self._in_states(board, cards)) if self.states else cards

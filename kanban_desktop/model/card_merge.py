@@ -10,7 +10,9 @@ from typing import Any, NamedTuple
 
 from kanban_desktop.model import three_way
 from kanban_desktop.model.card import BLANK, KIND_OF_MARK, Assignee, Card
-from kanban_desktop.model.events import CARD_FIELDS, WHOLE, Event, apply, decode
+from kanban_desktop.model.events import Event
+from kanban_desktop.model.field_values import decode
+from kanban_desktop.model.reducer import CARD_FIELDS, WHOLE, apply
 from kanban_desktop.model.text import trimmed
 
 # The app's bookkeeping, about which nobody should be asked.

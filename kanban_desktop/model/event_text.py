@@ -9,9 +9,11 @@ from kanban_desktop.model.activity import unstamped
 from kanban_desktop.model.card import FIELDS, short_id
 from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.event_types import EventType, Trait, traits_of
-from kanban_desktop.model.events import APP, Actor, Event, decode, with_kinds
+from kanban_desktop.model.events import APP, Actor, Event
+from kanban_desktop.model.field_values import decode
 from kanban_desktop.model.message import Message, joined
 from kanban_desktop.model.questions import AnsweredQuestion
+from kanban_desktop.model.reducer import with_kinds
 from kanban_desktop.model.spending import Spending
 from kanban_desktop.model.text import counted, quoted, some
 from kanban_desktop.model.vocabulary import (

@@ -5,8 +5,9 @@ from typing import Any
 
 from kanban_desktop.model import changed_files, criteria, handoff, plans, recorded_work, rework, time_spent
 from kanban_desktop.model.event_types import EventType
-from kanban_desktop.model.events import WHOLE, Event
+from kanban_desktop.model.events import Event
 from kanban_desktop.model.journal_facts import JournalFacts, Tick
+from kanban_desktop.model.reducer import WHOLE
 from kanban_desktop.model.spending import spent_in
 from kanban_desktop.model.vocabulary import Stage
 

@@ -14,7 +14,8 @@ from kanban_desktop.model.card_template import CardTemplate
 from kanban_desktop.model.clock import HOUR_MS
 from kanban_desktop.model.columns import Column
 from kanban_desktop.model.event_types import EventType
-from kanban_desktop.model.events import APP, Actor, Event, id_from, whole
+from kanban_desktop.model.events import APP, Actor, Event, id_from
+from kanban_desktop.model.reducer import whole
 from kanban_desktop.model.vocabulary import ActorKind
 
 _FILE = re.compile(r"card-(.+)-(2[0-9]{7})\.(?:md|jsonl)")

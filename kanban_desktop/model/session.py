@@ -47,7 +47,7 @@ class SessionStatus(StrEnum):
     CRASHED = "crashed"
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Session(ByValue):
     """One agent, from its first command to its last."""
 

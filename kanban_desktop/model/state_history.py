@@ -9,7 +9,9 @@ from typing import Any, NamedTuple
 from kanban_desktop.model import criteria, time_spent
 from kanban_desktop.model.card import BLANK, KIND_OF_MARK, Summary
 from kanban_desktop.model.event_types import EventType
-from kanban_desktop.model.events import WHOLE, Event, encode, with_kinds
+from kanban_desktop.model.events import Event
+from kanban_desktop.model.field_values import encode
+from kanban_desktop.model.reducer import WHOLE, with_kinds
 
 _SHOWN = (
     *("title", "column", "position", "assignee", "labels", "priority", "depends_on", "blocked", "cancelled"),

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from kanban_desktop.model.card import FIELDS, LISTED_FIELDS, ListedFields
-from kanban_desktop.model.events import encode
 from kanban_desktop.model.field_spec import FieldSpec
+from kanban_desktop.model.field_values import encode
 
 # A task's JSON begins with the id and the title, and has other keys before these.
 _LISTED = [spec for name, spec in LISTED_FIELDS.items() if spec.task_key and name not in ("id", "title")]

@@ -9,10 +9,10 @@ from kanban_desktop.model.card import HUMAN, Assignee, Card
 from kanban_desktop.model.errors import ConflictError, UsageError
 from kanban_desktop.model.event_text import STAGE_WORDS
 from kanban_desktop.model.event_types import EventType
-from kanban_desktop.model.events import blocks_in
 from kanban_desktop.model.handoff import Handoff
 from kanban_desktop.model.lease import LEASE_MS, AgentLease, Lease
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.reducer import blocks_in
 from kanban_desktop.model.sandboxing import SandboxKind
 from kanban_desktop.model.split_proposal import TOO_BIG, ProposedCard
 from kanban_desktop.model.text import block, quoted

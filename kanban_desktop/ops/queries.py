@@ -1,4 +1,4 @@
-"""Operations that only look."""
+"""Operations that only look. What a list does not need is imported where it is used."""
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import Annotated, Any, NamedTuple
@@ -7,15 +7,14 @@ from kanban_desktop.model.card import Card, Summary, short_id, spellings
 from kanban_desktop.model.card_filter import CardFilter
 from kanban_desktop.model.columns import STATUSES, Columns
 from kanban_desktop.model.errors import UsageError
-from kanban_desktop.model.events import BOARD, Event, last_state
+from kanban_desktop.model.events import BOARD, Event
 from kanban_desktop.model.journal_facts import NO_FACTS, JournalFacts
 from kanban_desktop.model.lease import Lease
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot, is_closed, status_of
 from kanban_desktop.model.text import one_line, quoted
-from kanban_desktop.ops import family
 from kanban_desktop.ops.declarations import Help, Id, Reading, reads
-from kanban_desktop.store import attached_files, card_search, journal, leases, scan
+from kanban_desktop.store import card_search, leases, scan
 
 Limit = Annotated[int, Help("show at most this many; 0 shows all", ("--limit",))]
 _SORTS: dict[str, Callable[[Summary], Any]] = {
@@ -62,13 +61,16 @@ class CardListing(NamedTuple):
 @reads("task.get", "task show")
 def show(reading: Reading, card: Id, last_events: int | None = None) -> CardDetail:
     """Show one card."""
+    from kanban_desktop.ops import family
+    from kanban_desktop.store import attached_files, journal, outside_edits
+
     # A caller that needs few of its events, or none, says so: there may be thousands.
     if last_events is not None and last_events < 0:
         raise UsageError(Message("The limit cannot be negative."))
     store = reading.store
     found = store.named(card)
     needs = filter(None, map(store.needed, found.card.depends_on))
-    edit = store.outside_edit(found, reading.now)
+    edit = outside_edits.pending(store, found, reading.now)
     events, facts = found.events(last_events), found.digest.facts
     if edit:
         facts = found.digest.after(journal.History((edit,))).facts
@@ -178,6 +180,9 @@ def files_with(reading: Reading, words: Sequence[str]) -> set[str]:
 @reads("task.deleted")
 def deleted(reading: Reading) -> list[Card]:
     """The cards that have a journal and no file, latest first."""
+    from kanban_desktop.model.reducer import last_state
+    from kanban_desktop.store import journal
+
     board, folder = reading.snapshot(), reading.store.folder
     present = {BOARD, *(card.id for card in board.files.values())}
     ids = (name.removesuffix(".jsonl") for name in scan.names_in(folder.journals))

@@ -1,9 +1,13 @@
-"""A card as the task record that programs read. These keys are public."""
+"""A card as the task record that programs read. These keys are public.
+
+What a list does not need is imported where it is used.
+"""
 
 import json
 from collections.abc import Iterator, Sequence
+from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from kanban_desktop.model import task_keys, task_metrics
 from kanban_desktop.model.attachments import Attachment, distinct
@@ -13,36 +17,52 @@ from kanban_desktop.model.events import Event
 from kanban_desktop.model.lease import Lease
 from kanban_desktop.model.snapshot import ChildProgress, Snapshot, is_met, status_of
 from kanban_desktop.model.vocabulary import Status
-from kanban_desktop.model.work_state import Block
 from kanban_desktop.ops.queries import CardDetail, CardListing
 from kanban_desktop.settings.user_folders import user_settings_file
-from kanban_desktop.store import disk, journal
+from kanban_desktop.store import disk
 from kanban_desktop.store.folder import BoardFolder
 
 _CLOSED = (Status.DONE, Status.CANCELLED)
 # Few enough that each batch fits in the memory that the last has left.
 _CARDS_AT_ONCE = 50
-_OPENING = b'{"id": '
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+
+
+class _Standing(NamedTuple):
+    """The keys that follow a record's names. Most cards of a column have the same."""
+
+    status: Status
+    column: str
+    column_title: str
+    progress: int
+    assignee_session_id: str | None
+    holder_name: str | None
+    lease_expires_at: int | None
+    machine: str | None
+    proof: str | None
+
+
+def _standing(card: Summary, columns: Columns, lease: Lease | None) -> _Standing:
+    column = columns.showing(card.column)
+    is_complete = column.status in (Status.REVIEW, Status.DONE) and not card.cancelled
+    return _Standing(
+        status_of(card, columns),
+        column.id,
+        column.title,
+        100 if is_complete else card.progress,
+        lease.session if lease else None,
+        lease.holder if lease else None,
+        lease.expires_at if lease else None,
+        (lease.machine if lease else "") or card.machine or None,
+        card.proof_kind.state if card.proof_kind else None,
+    )
 
 
 def _task(card: Summary, columns: Columns, lease: Lease | None, project: str) -> dict[str, Any]:
     """The first keys of every record."""
-    column = columns.showing(card.column)
-    is_complete = column.status in (Status.REVIEW, Status.DONE) and not card.cancelled
-    return {
-        "id": card.id,
-        "project": project,
-        "title": card.title,
-        "status": status_of(card, columns),
-        "column": column.id,
-        "column_title": column.title,
-        "progress": 100 if is_complete else card.progress,
-        "assignee_session_id": lease.session if lease else None,
-        "holder_name": lease.holder if lease else None,
-        "lease_expires_at": lease.expires_at if lease else None,
-        "machine": (lease.machine if lease else "") or card.machine or None,
-        "proof": card.proof_kind.state if card.proof_kind else None,
-    }
+    return {"id": card.id, "project": project, "title": card.title} | _standing(
+        card, columns, lease
+    )._asdict()
 
 
 def _may_name_project(settings_file: Path) -> bool:
@@ -70,35 +90,45 @@ def _with(task: dict[str, Any], metrics: dict[str, Any]) -> dict[str, Any]:
     return task | metrics | ({} if task["status"] in _CLOSED else {"finished_at": None})
 
 
-def _batches(found: CardListing, project: str) -> Iterator[list[tuple[dict[str, Any], bytes]]]:
-    """Each card's first keys, and its metrics as JSON."""
-    columns, leases = found.board.columns, found.board.leases
+def _batches(found: CardListing) -> Iterator[list[tuple[Summary, bytes]]]:
+    """Each card with its metrics as JSON."""
     for start in range(0, len(found.cards), _CARDS_AT_ONCE):
         metrics = found.metrics(cards := found.cards[start : start + _CARDS_AT_ONCE])
-        yield [(_task(card, columns, leases.get(card.id), project), metrics[card.file]) for card in cards]
+        yield [(card, metrics[card.file]) for card in cards]
 
 
 def listing(found: CardListing, project: str) -> list[dict[str, Any]]:
-    return [_with(task, json.loads(metrics)) for batch in _batches(found, project) for task, metrics in batch]
+    columns, leases = found.board.columns, found.board.leases
+    return [
+        _with(_task(card, columns, leases.get(card.id), project), json.loads(metrics))
+        for batch in _batches(found)
+        for card, metrics in batch
+    ]
 
 
 def listing_bytes(found: CardListing, project: str) -> Iterator[bytes]:
     """The JSON of `listing`, in pieces of UTF-8. Decoding the metrics and encoding them again is slow."""
-    encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
-    for place, batch in enumerate(_batches(found, project)):
+    columns, leases, project_text = found.board.columns, found.board.leases, _encode(project)
+
+    @cache
+    def text_of(standing: _Standing) -> str:
+        return _encode(standing._asdict())[1:-1]
+
+    for place, batch in enumerate(_batches(found)):
         parts: list[bytes] = []
-        # Encoded together, and cut where each begins. Inside a string, the quotes would be escaped.
-        together = encode([task for task, _ in batch]).encode("utf-8", "replace")
-        firsts = together.removeprefix(b"[" + _OPENING).removesuffix(b"}]").split(b"}, " + _OPENING)
-        for first, (task, metrics) in zip(firsts, batch, strict=True):
-            rest = metrics[1:] if task["status"] in _CLOSED else task_metrics.as_unfinished(metrics)[1:]
-            parts += b", " if place or parts else b"[", _OPENING, first, b", ", rest
+        for card, metrics in batch:
+            standing = _standing(card, columns, leases.get(card.id))
+            names = f'"id": {_encode(card.id)}, "project": {project_text}, "title": {_encode(card.title)}'
+            first = f"{{{names}, {text_of(standing)}, ".encode("utf-8", "replace")
+            rest = metrics if standing.status in _CLOSED else task_metrics.as_unfinished(metrics)
+            parts += b", " if place or parts else b"[", first, rest[1:]
         yield b"".join(parts)
     yield b"]" if found.cards else b"[]"
 
 
 def event_record(event: Event, columns: Columns) -> dict[str, Any]:
     from kanban_desktop.model.event_text import describe_event
+    from kanban_desktop.store import journal
 
     line = describe_event(event, columns)
     # A plan is read by its own command, and would fill a timeline.
@@ -139,6 +169,8 @@ def attachment_record(attachment: Attachment, missing_contents: Sequence[str] = 
 
 
 def detail(found: CardDetail, project: str, events: Sequence[Event] | None = None) -> dict[str, Any]:
+    from kanban_desktop.model.work_state import Block
+
     card, columns, block = found.card, found.columns, Block.of(found.card)
     return {
         **_with(_task(found.summary, columns, found.lease, project), task_metrics.of(card, found.facts)),

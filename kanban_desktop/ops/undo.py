@@ -9,8 +9,10 @@ from kanban_desktop.model.card import KIND_OF_MARK, Card
 from kanban_desktop.model.errors import ConflictError
 from kanban_desktop.model.event_text import FIELD_WORDS, who
 from kanban_desktop.model.event_types import EventType, Trait, types_with
-from kanban_desktop.model.events import BOARD, OUTSIDE, Event, decode, differences, replay
+from kanban_desktop.model.events import BOARD, OUTSIDE, Event
+from kanban_desktop.model.field_values import decode
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.reducer import differences, replay
 from kanban_desktop.model.text import quoted
 from kanban_desktop.ops import columns, family, lease_rules, placement
 from kanban_desktop.ops.declarations import Change, writes

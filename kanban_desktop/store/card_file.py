@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from kanban_desktop.model.agent_names import CLIS, ON_CARDS
 from kanban_desktop.model.card import BLANK, FIELDS, OWN_FIELDS, Card, is_id
 from kanban_desktop.model.errors import ConflictMarksError, UnreadableError
-from kanban_desktop.model.events import differences
 from kanban_desktop.model.field_spec import FieldSpec
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.reducer import differences
 from kanban_desktop.model.text import quoted
 from kanban_desktop.store import body, header, mwnn_header
 from kanban_desktop.store import header_values as values

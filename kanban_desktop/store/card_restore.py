@@ -4,11 +4,12 @@ from contextlib import suppress
 
 from kanban_desktop.model.errors import UnreadableError
 from kanban_desktop.model.event_types import EventType
-from kanban_desktop.model.events import APP, Actor, Event, replay
+from kanban_desktop.model.events import APP, Actor, Event
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.reducer import replay
 from kanban_desktop.model.reverted_cards import RevertCause
 from kanban_desktop.model.vocabulary import ActorKind
-from kanban_desktop.store import card_file, disk, journal, scan, stored_card
+from kanban_desktop.store import card_file, disk, journal, outside_edits, scan, stored_card
 from kanban_desktop.store.revert_guard import CardCopy
 from kanban_desktop.store.store import Store
 
@@ -20,7 +21,7 @@ def _bring_back(store: Store, card_id: str, copy: CardCopy, now: int) -> None:
     events = store.guard.lost_events(card_id)
     # What a person has edited in the older file since then counts too.
     with suppress(FileNotFoundError, UnreadableError):
-        if events and (edit := store.outside_edit(stored_card.load(folder, copy.file), now)):
+        if events and (edit := outside_edits.pending(store, stored_card.load(folder, copy.file), now)):
             events.append(edit)
     events.append(Event(card_id, EventType.NOTICED, now, Actor(ActorKind.LOOP, APP), data={"text": _NOTE}))
     with disk.saving(Message("the card")):

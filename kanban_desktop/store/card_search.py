@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 
 from kanban_desktop.model import changed_files
 from kanban_desktop.model.clock import HOUR_MS
-from kanban_desktop.store import git_queries, journal, scan
+from kanban_desktop.store import git_queries, scan
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.store.store import Store
 
@@ -32,6 +32,9 @@ def _paths_by_commit(folder: BoardFolder, commits: Collection[str]) -> dict[str,
 
 
 def _unlisted_landings(store: Store, file: str) -> list[str]:
+    # Imported here: every command loads this module, and few read a journal.
+    from kanban_desktop.store import journal
+
     card, _ = store.index.stamped(file)
     if not card or card.broken:
         return []

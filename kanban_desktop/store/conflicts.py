@@ -9,7 +9,8 @@ from kanban_desktop.model import card_merge, old_marks, three_way
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.card_merge import FieldConflict, Side
 from kanban_desktop.model.errors import UnreadableError
-from kanban_desktop.model.events import Event, replay
+from kanban_desktop.model.events import Event
+from kanban_desktop.model.reducer import replay
 from kanban_desktop.store import card_file
 
 # In place of a field's name: unknown keys, comments, and the text above the first heading.

@@ -45,8 +45,8 @@ def _files(project: Path) -> Iterator[Path]:
 
 
 def _user_files() -> Iterator[Path]:
-    for editor in _EDITORS:
-        folder = platformdirs.user_config_path(editor, appauthor=False, roaming=True) / "User"
+    home = platformdirs.user_config_dir(roaming=True)
+    for folder in (Path(home, name, "User") for name in _EDITORS if os.path.isdir(f"{home}/{name}")):
         yield folder / "settings.json"
         with suppress(OSError):
             profiles = sorted(os.listdir(folder / "profiles"))

@@ -5,8 +5,8 @@ import json
 from kanban_desktop.model import changed_files, state_history, task_metrics
 from kanban_desktop.model.card import LISTED_FIELDS, Card, Summary
 from kanban_desktop.model.errors import UnreadableError
-from kanban_desktop.model.events import outside_edit
 from kanban_desktop.model.journal_facts import NO_FACTS
+from kanban_desktop.model.reducer import outside_edit
 from kanban_desktop.store import disk, scan, stored_card
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.store.index import Index, IndexRow

@@ -13,7 +13,7 @@ from kanban_desktop import held_files
 from kanban_desktop.model.card import is_id
 from kanban_desktop.model.lease import Lease, from_json
 from kanban_desktop.model.message import Message
-from kanban_desktop.store import disk, journal, leases
+from kanban_desktop.store import disk, leases
 from kanban_desktop.store.folder import BoardFolder
 
 # A clone can bring a file in `local/` too, so an intent is no licence to write anywhere.
@@ -51,6 +51,9 @@ class Intent(NamedTuple):
 
 
 def _finish_append(path: Path, text: str, size: int) -> None:
+    # Imported here: every command loads this module, and few have a write to finish.
+    from kanban_desktop.store import journal
+
     written = held_files.read_bytes(path, size, journal.MAX_BYTES) if path.is_file() else b""
     if text.encode() not in written:
         # After a torn line, an append begins with a line break.

@@ -14,8 +14,9 @@ from kanban_desktop.model import activity, message
 from kanban_desktop.model.card import is_id
 from kanban_desktop.model.errors import OversizedJournalError, UnreadableJournalError
 from kanban_desktop.model.event_types import TRAITS
-from kanban_desktop.model.events import BOARD, Actor, Event, check
+from kanban_desktop.model.events import BOARD, Actor, Event
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.reducer import check
 from kanban_desktop.store.folder import BoardFolder
 
 VERSION = 1

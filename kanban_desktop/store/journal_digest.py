@@ -9,8 +9,10 @@ from typing import NamedTuple
 
 from kanban_desktop.model import fact_gathering, message
 from kanban_desktop.model.card import BLANK, Card
-from kanban_desktop.model.events import Event, decode, replay, whole
+from kanban_desktop.model.events import Event
+from kanban_desktop.model.field_values import decode
 from kanban_desktop.model.journal_facts import NO_FACTS, JournalFacts
+from kanban_desktop.model.reducer import replay, whole
 from kanban_desktop.store import disk, journal
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.store.index import Index

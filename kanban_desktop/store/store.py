@@ -1,13 +1,17 @@
-"""One board on disk: its lock, and finding and reading its cards."""
+"""One board on disk: its lock, and finding and reading its cards.
+
+The index alone answers a list, so what reads cards and journals is imported where it is used.
+"""
 
 import json
 import re
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
-from kanban_desktop.model.card import Card, Summary, is_id, owner_of_id, spellings
+from kanban_desktop.model.card import Summary, is_id, owner_of_id, spellings
 from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.errors import (
     BoardError,
@@ -18,27 +22,24 @@ from kanban_desktop.model.errors import (
     UnreadableJournalError,
     UsageError,
 )
-from kanban_desktop.model.event_types import EventType
-from kanban_desktop.model.events import BOARD, OUTSIDE, Event, id_from, outside_edit, whole
+from kanban_desktop.model.events import BOARD, Event
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.snapshot import Snapshot
 from kanban_desktop.model.text import quoted
 from kanban_desktop.store import (
     columns_file,
     disk,
-    git_queries,
     intent_log,
-    journal,
     leases,
     scan,
 )
 from kanban_desktop.store.board_lock import BoardLock
 from kanban_desktop.store.folder import BoardFolder
 from kanban_desktop.store.index import FILE_NAME, Index
-from kanban_desktop.store.revert_guard import RevertGuard
 
 if TYPE_CHECKING:
     from kanban_desktop.model.state_history import StateHistory
+    from kanban_desktop.store.revert_guard import RevertGuard
     from kanban_desktop.store.stored_card import StoredCard
 
 LOCK_WAIT_S = 120
@@ -56,13 +57,18 @@ class Store:
         with suppress(OSError):
             folder.prepare_local()
         self.index = Index(folder.local / FILE_NAME, self.locked)
-        self.guard = RevertGuard(folder)
         # While a watcher keeps the index fresh, nobody else needs to.
         self.watched = False
         # A server runs no command, and tells its clients nothing from beyond the board.
         self.is_served = False
         self._finish_cut_off()
         folder.keep_in_place(self)
+
+    @cached_property
+    def guard(self) -> "RevertGuard":
+        from kanban_desktop.store.revert_guard import RevertGuard
+
+        return RevertGuard(self.folder)
 
     def close(self) -> None:
         self.folder.let_go(self)
@@ -108,6 +114,8 @@ class Store:
 
     def _held_before(self) -> set[str]:
         if (stamp := disk.stamp_of(path := self.folder.journal(BOARD))) != self._held[0]:
+            from kanban_desktop.store import journal
+
             held = set()
             events: Sequence[Event] = ()
             with suppress(OversizedJournalError):
@@ -163,7 +171,6 @@ class Store:
         return [card for card in self.index.ending_in(card_id, 20) if card.id == card_id]
 
     def read(self, file: str) -> "StoredCard":
-        # Imported here, as in `scan.reread`.
         from kanban_desktop.store import stored_card
 
         if not scan.is_card_file(file) or "/" in file or "\\" in file:
@@ -225,42 +232,3 @@ class Store:
         raise MissingCardError(
             Message("There is no card {name}.", name=quoted(name)), reason="task_not_found"
         )
-
-    def before_outside_edit(self, found: "StoredCard") -> Card:
-        """The card as we last knew it."""
-        from kanban_desktop.store import stored_card
-
-        if found.known:
-            return found.known
-        source = self.index.first_seen(found.file)
-        if not source or source == found.source:
-            return found.card
-        committed = f"HEAD:./cards/{found.file}"
-        # With no journal to move along with it, only git can tell a checkout from an edit.
-        source = (
-            not self.is_served and git_queries.ask(self.folder, "cat-file", "blob", committed)
-        ) or source
-        with suppress(UnreadableError):
-            if (earlier := stored_card.interpret(self.folder, found.file, source).card).id == found.card.id:
-                return earlier
-        return found.card
-
-    def outside_edit(self, found: "StoredCard", now: int) -> Event | None:
-        """The edit that has yet to reach the journal."""
-        with suppress(OSError):
-            now = min(now, (self.folder.cards / found.file).stat().st_mtime_ns // 1_000_000)
-        at, last = max(now, found.digest.last_at), "".join(found.digest.last_ids[-1:])
-        return outside_edit(self.before_outside_edit(found), found.card, at, last or found.card.id)
-
-    def unjournaled(self, found: "StoredCard", now: int) -> list[Event]:
-        """The events that bring the journal level with the file."""
-        from kanban_desktop.store import card_file
-
-        edits = list(filter(None, [self.outside_edit(found, now)]))
-        if found.known:
-            return edits
-        earlier, digest = self.before_outside_edit(found), found.digest
-        data = {"card": whole(earlier), "source": card_file.shell(found.source, found.written)}
-        at = max(min([earlier.created_at or now, now, *(edit.at for edit in edits)]), digest.last_at)
-        event_id = id_from(data["card"], digest.last_ids[-1:])
-        return [Event(earlier.id, EventType.ADOPTED, at, OUTSIDE, data=data, id=event_id), *edits]

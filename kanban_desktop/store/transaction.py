@@ -17,19 +17,10 @@ from kanban_desktop.model.card import Card, Summary, is_id, new_id
 from kanban_desktop.model.columns import Column, Columns
 from kanban_desktop.model.errors import BoardError, BusyError, MissingCardError, UnreadableError, UsageError
 from kanban_desktop.model.event_types import EventType
-from kanban_desktop.model.events import (
-    BOARD,
-    WHOLE,
-    Actor,
-    Event,
-    apply,
-    changes_between,
-    last_state,
-    replay,
-    whole,
-)
+from kanban_desktop.model.events import BOARD, Actor, Event
 from kanban_desktop.model.lease import LEASE_MS, Claim, Lease
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.reducer import WHOLE, apply, changes_between, last_state, replay, whole
 from kanban_desktop.model.text import quoted
 from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.store import (
@@ -41,6 +32,7 @@ from kanban_desktop.store import (
     journal,
     journal_digest,
     leases,
+    outside_edits,
     scan,
 )
 from kanban_desktop.store.intent_log import Intent
@@ -168,7 +160,7 @@ class Transaction:
 
     def _touch(self, draft: _Draft) -> None:
         if draft.found and not draft.touched:
-            self.events += self.store.unjournaled(draft.found, self.now)
+            self.events += outside_edits.unjournaled(self.store, draft.found, self.now)
         draft.touched = True
 
     def _emit(self, card_id: str, kind: str, **content: Any) -> None:

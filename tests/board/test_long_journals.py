@@ -11,9 +11,10 @@ from kanban_desktop.insights import board_history
 from kanban_desktop.model import fact_gathering, time_spent
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.event_types import EventType
-from kanban_desktop.model.events import Actor, Event, whole
+from kanban_desktop.model.events import Actor, Event
 from kanban_desktop.model.journal_facts import NO_FACTS, JournalFacts
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.reducer import whole
 from kanban_desktop.ops import cards, claims, notes, plans, queries, task_json, transitions, undo
 from kanban_desktop.ops.board import LocalBoard
 from kanban_desktop.server.feed import Feed

@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from kanban_desktop.model import criteria
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.model.event_text import describe_event
-from kanban_desktop.model.events import Actor, replay
+from kanban_desktop.model.events import Actor
 from kanban_desktop.model.handoff import Handoff
+from kanban_desktop.model.reducer import replay
 from kanban_desktop.ops import (
     agent_context,
     cards,

@@ -9,7 +9,7 @@ from contextlib import closing
 import pytest
 
 from kanban_desktop.model.errors import BoardError, UnreadableError
-from kanban_desktop.model.events import replay
+from kanban_desktop.model.reducer import replay
 from kanban_desktop.model.status_line import needs_you
 from kanban_desktop.ops import cards, notes, queries
 from kanban_desktop.ops.board import LocalBoard

@@ -7,7 +7,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from kanban_desktop.model.card import AI, HUMAN, Card
-from kanban_desktop.model.events import Actor, Event, apply, changes_between, whole
+from kanban_desktop.model.events import Actor, Event
+from kanban_desktop.model.reducer import apply, changes_between, whole
 from kanban_desktop.store import card_file, journal
 from kanban_desktop.store.folder import BoardFolder
 

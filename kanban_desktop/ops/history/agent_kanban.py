@@ -9,8 +9,9 @@ from kanban_desktop.model.card import DEFAULT_PRIORITY, PRIORITIES, Card, is_id
 from kanban_desktop.model.columns import Columns
 from kanban_desktop.model.event_text import who
 from kanban_desktop.model.event_types import EventType
-from kanban_desktop.model.events import BOARD, OUTSIDE, Actor, Event, apply, changes_between, id_from, whole
+from kanban_desktop.model.events import BOARD, OUTSIDE, Actor, Event, id_from
 from kanban_desktop.model.handoff import Handoff
+from kanban_desktop.model.reducer import apply, changes_between, whole
 from kanban_desktop.model.text import block, one_line, shortened
 from kanban_desktop.model.vocabulary import ActorKind, Status
 from kanban_desktop.model.work_state import MARK_LENGTH, Block

@@ -8,7 +8,9 @@ from typing import NamedTuple
 from kanban_desktop import held_files
 from kanban_desktop.model import attachments
 from kanban_desktop.model.attachments import Attachment
-from kanban_desktop.model.events import WHOLE, Event, decode, last_state, replay
+from kanban_desktop.model.events import Event
+from kanban_desktop.model.field_values import decode
+from kanban_desktop.model.reducer import WHOLE, last_state, replay
 from kanban_desktop.store import attached_files, disk
 from kanban_desktop.store.journal import History
 from kanban_desktop.store.store import Store

@@ -15,8 +15,9 @@ from kanban_desktop.model.errors import (
     UsageError,
 )
 from kanban_desktop.model.event_types import EventType
-from kanban_desktop.model.events import Event, changes_between, replay
+from kanban_desktop.model.events import Event
 from kanban_desktop.model.message import Message, joined
+from kanban_desktop.model.reducer import changes_between, replay
 from kanban_desktop.model.text import quoted, shortened
 from kanban_desktop.ops.declarations import Conducting, Help, conducts
 from kanban_desktop.store import disk, git_queries, journal, scan

@@ -13,13 +13,14 @@ from kanban_desktop.model.clock import read_moment
 from kanban_desktop.model.columns import Column, Columns
 from kanban_desktop.model.errors import BoardError, UnreadableError, UsageError
 from kanban_desktop.model.event_types import EventType
-from kanban_desktop.model.events import BOARD, OUTSIDE, WHOLE, Event, id_from, replay
+from kanban_desktop.model.events import BOARD, OUTSIDE, Event, id_from
 from kanban_desktop.model.message import Message
+from kanban_desktop.model.reducer import WHOLE, replay
 from kanban_desktop.model.vocabulary import Role
 from kanban_desktop.ops import lease_rules
 from kanban_desktop.ops.declarations import Conducting, Help, conducts, writes
 from kanban_desktop.ops.history import agent_kanban, attachment_history, template_transfer
-from kanban_desktop.store import columns_file, disk, journal
+from kanban_desktop.store import columns_file, disk, journal, outside_edits
 from kanban_desktop.store.folder import ATTACHMENTS, NAME, TEMPLATES, BoardFolder
 from kanban_desktop.store.store import Store
 
@@ -40,7 +41,7 @@ def _all_events(store: Store, histories: Mapping[str, journal.History], now: int
     pending = [
         event
         for card in filter(board.is_editable, board)
-        for event in store.unjournaled(store.read(card.file), now)
+        for event in outside_edits.unjournaled(store, store.read(card.file), now)
     ]
     for card_id, history in histories.items():
         if not board.needed(card_id) and replay(events := history.events):
@@ -154,7 +155,7 @@ def _new(at: Conducting, events: Iterable[Event]) -> dict[str, list[Event]]:
         own = list(journal.read(at.store.folder.journal(card_id)).events)
         with suppress(UnreadableError):
             if card := at.store.with_id(card_id):
-                own += at.store.unjournaled(card, at.now)
+                own += outside_edits.unjournaled(at.store, card, at.now)
         known = {event.id for event in own}
         compacted = max((event.at for event in own if event.type == EventType.COMPACTED), default=0)
         distinct = {event.id: event for event in _settled(theirs, own)}.values()

@@ -7,7 +7,9 @@ from kanban_desktop import held_files
 from kanban_desktop.model.card import Card
 from kanban_desktop.model.errors import BoardError, UnreadableError, UnreadableJournalError
 from kanban_desktop.model.event_types import EventType
-from kanban_desktop.model.events import BOARD, differences, encode, replay
+from kanban_desktop.model.events import BOARD
+from kanban_desktop.model.field_values import encode
+from kanban_desktop.model.reducer import differences, replay
 from kanban_desktop.ops import lease_rules
 from kanban_desktop.ops.declarations import Conducting, Help, conducts, writes
 from kanban_desktop.ops.history import snapshots

@@ -11,7 +11,8 @@ from kanban_desktop.model.card import new_id
 from kanban_desktop.model.clock import DAY_MS
 from kanban_desktop.model.errors import UsageError
 from kanban_desktop.model.event_types import EventType, Trait, types_with
-from kanban_desktop.model.events import APP, BOARD, WHOLE, Actor, Event, id_from, last_state, whole
+from kanban_desktop.model.events import APP, BOARD, Actor, Event, id_from
+from kanban_desktop.model.reducer import WHOLE, last_state, whole
 from kanban_desktop.model.snapshot import Snapshot, is_closed, status_of
 from kanban_desktop.model.vocabulary import ActorKind
 from kanban_desktop.ops.declarations import Conducting, Help, conducts

@@ -13,7 +13,8 @@ from kanban_desktop.model import attachments
 from kanban_desktop.model.clock import now_ms
 from kanban_desktop.model.event_text import describe_event
 from kanban_desktop.model.event_types import EventType, Trait, traits_of
-from kanban_desktop.model.events import Event, decode
+from kanban_desktop.model.events import Event
+from kanban_desktop.model.field_values import decode
 from kanban_desktop.model.handoff import handoff_in
 from kanban_desktop.model.rework import standing_landing
 from kanban_desktop.model.text import counted, cut
