@@ -62,7 +62,7 @@ def surroundings(
 ) -> str:
     """All that a result depends on, but for the code and the commands."""
     return digest(
-        install_digest.of_checkout(folder.project, persons),
+        install_digest.of_checkout(folder.project, checks, persons),
         settings.get(declared.SETUP),
         approvals.allows_setup(folder, settings),
         _copied_files(folder.project, settings),

@@ -15,6 +15,7 @@ from packaging.utils import canonicalize_name
 
 from kanban_desktop.process import checkouts, program_lookup, start
 from kanban_desktop.projects import files
+from kanban_desktop.workspace.check_profile import CheckCommand
 
 BIN = "Scripts" if os.name == "nt" else "bin"
 PYTHON = re.compile(r"(python|pypy)[\d.]*t?(\.exe)?", re.IGNORECASE)
@@ -165,6 +166,26 @@ def of_program(program: str, folder: Path, variables: Mapping[str, str]) -> Inte
         named = re.match(rb"#! ?(/\S+/python[\d.]*)\s", file.readline(500))
     python = os.fsdecode(named[1]) if named else program_lookup.find("python3", str(path.parent))
     return of_program(python, folder, variables) if python else None
+
+
+def named_by_path(
+    root: Path, check: CheckCommand, variables: Mapping[str, str]
+) -> tuple[Interpreter, Path] | None:
+    """The environment of a check such as `.venv/bin/pytest`, and the folder that the check takes for it.
+
+    The check must have been approved, since its Python may be started.
+    """
+    program = program_lookup.at(os.path.abspath(root / check.cwd / check.command))
+    if not os.path.dirname(check.command) or not program or Path(program).parent.name != BIN:
+        return None
+    prefix = Path(program).parent.parent
+    is_python = (
+        PYTHON.fullmatch(Path(program).name)
+        or Path(program).stem == "pytest"
+        or (prefix / "pyvenv.cfg").exists()
+    )
+    found = of_program(program, root, variables) if is_python else None
+    return (found, prefix) if found else None
 
 
 def candidates(

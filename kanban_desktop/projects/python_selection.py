@@ -15,28 +15,13 @@ from kanban_desktop.projects import (
     python_manifest,
     virtualenvs,
 )
-from kanban_desktop.projects.interpreters import BIN, PYTHON, STAND_BY, Interpreter
+from kanban_desktop.projects.interpreters import PYTHON, STAND_BY, Interpreter
 from kanban_desktop.projects.python_worktree_env import PythonEnvironment
 from kanban_desktop.projects.setup_job import SetupJob
 from kanban_desktop.workspace.check_profile import CheckCommand
 
 _USES_PYTHON = re.compile(r"\b(python[\d.]*|pytest|uv|poetry)\b")
 _OTHER_ECOSYSTEMS = ("npm", "pnpm", "yarn", "bun", "npx", "node", "cargo", "go")
-
-
-def _named_by_path(job: SetupJob, check: CheckCommand) -> tuple[Interpreter, Path] | None:
-    """The environment of a check such as `.venv/bin/pytest`, and the folder that the check takes for it."""
-    program = program_lookup.at(os.path.abspath(job.checkout.root / check.cwd / check.command))
-    if not os.path.dirname(check.command) or not program or Path(program).parent.name != BIN:
-        return None
-    prefix = Path(program).parent.parent
-    is_python = (
-        PYTHON.fullmatch(Path(program).name)
-        or Path(program).stem == "pytest"
-        or (prefix / "pyvenv.cfg").exists()
-    )
-    found = interpreters.of_program(program, job.checkout.root, job.variables) if is_python else None
-    return (found, prefix) if found else None
 
 
 def _source_for(job: SetupJob, folder: str, checks: list[CheckCommand]) -> Interpreter | None:
@@ -120,7 +105,9 @@ def _sources(
 ) -> list[tuple[Interpreter | None, Path | None]]:
     """Each with its prefix. None stands for an environment that uv or Poetry will make."""
     sources: list[tuple[Interpreter | None, Path | None]] = [
-        named for check in checks if (named := _named_by_path(job, check))
+        named
+        for check in checks
+        if (named := interpreters.named_by_path(job.checkout.root, check, job.variables))
     ]
     if not sources and (source := _source_for(job, folder, checks)):
         sources = [(source, source.prefix)]

@@ -7,6 +7,8 @@ import pytest
 
 from kanban_desktop.delivery.worktree_setup import SetupError
 from kanban_desktop.projects import install_digest, virtualenvs
+from kanban_desktop.store.folder import BoardFolder
+from kanban_desktop.workspace import check_profile
 from tests.helpers import add_for_ai, configure, git, read, set_checks
 from tests.projects.helpers import (
     PYPROJECT,
@@ -31,6 +33,10 @@ def install(folder, what="-e .", venv=".venv"):
 
 def site_of(venv):
     return next(venv.glob("lib/*/site-packages"))
+
+
+def checks_of(project):
+    return check_profile.read(BoardFolder(project)).to_run()
 
 
 @pytest.fixture
@@ -251,6 +257,23 @@ def test_what_the_person_installs_reaches_a_card_and_changes_the_state(installed
     assert install_digest.of_checkout(installed) != before
     card.ensure()
     assert card.check("python", "-c", "import stamps") == ""
+
+
+def test_what_is_installed_where_a_check_points_changes_the_state(source, tmp_path):
+    install(source, "", venv := tmp_path / "elsewhere")
+    set_checks(source, tests=[str(venv / "bin" / "python"), "-m", "pytest"])
+    before = install_digest.of_checkout(source, checks_of(source))
+    sh(source, f"uv pip install -q -p '{venv}' stamps")
+    assert install_digest.of_checkout(source, checks_of(source)) != before
+
+
+@pytest.mark.parametrize("approved", [False, True])
+def test_a_checks_python_is_started_for_the_state_only_once_it_is_approved(source, approved):
+    write(source, {"tools/bin/python": "#!/bin/sh\ntouch started\n"})
+    (source / "tools" / "bin" / "python").chmod(0o755)
+    set_checks(source, approved=approved, tests=["tools/bin/python", "-m", "pytest"])
+    install_digest.of_checkout(source, checks_of(source))
+    assert (source / "started").exists() == approved
 
 
 def test_an_environment_that_was_deleted_is_made_again(installed):
