@@ -104,7 +104,7 @@ class CheckRunner:
         commit = self._commit(repository, tree)
         changed = diffs.entries_changed(repository, Span(self._tree, tree))
         if not (self._narrow and self._narrow.to(top, commit, changed)):
-            git(top, "reset", "--hard", "--quiet", commit)
+            git(top, "checkout", "--force", "--detach", "--quiet", commit)
         if not all(old and new for old, new in changed.values()):
             self._listing = None
         # Python would take bytecode for current if its source has the same size and second.

@@ -10,6 +10,7 @@ from kanban_desktop.workspace import (
     content_filters,
     diffs,
     git_files,
+    git_objects,
     shared_look,
     sparse_checkout,
     worktree_status,
@@ -53,7 +54,7 @@ def _parents(branch: CardBranch, fork: str) -> list[str]:
         # The base branch was rewritten. The work starts anew from it, without the old commits.
         return [fork]
     own = ("rev-list", "--no-merges", "--full-history", "--topo-order", tip, f"^{fork}")
-    offenders = git(branch.path, *own, "--", *board).split()
+    offenders = git_objects.ask(branch.path, *own, "--", *board, about=(tip, fork)).split()
     before = branch_snapshots.safe_parent(
         branch, branch.repository.parent_of(offenders[-1]) if offenders else tip
     )
@@ -64,9 +65,12 @@ def _parents(branch: CardBranch, fork: str) -> list[str]:
 
 def _board_edits(branch: CardBranch, fork: str, status: WorktreeStatus) -> list[str]:
     repository, board = branch.repository, branch.repository.board_pathspecs
-    # With no edits, two commits tell the same as the files.
-    sides = [fork] if status.has_edits else [fork, status.head]
-    found = entries(git(branch.path, "diff", "-z", "--name-only", "--no-renames", *sides, "--", *board))
+    if status.has_edits:
+        found = entries(git(branch.path, "diff", "-z", "--name-only", "--no-renames", fork, "--", *board))
+    else:
+        # With no edits, two commits tell the same as the files.
+        changed = diffs.paths_changed(repository, Span(fork, status.head))
+        found = [path for path in changed if repository.is_in_board(f"{path}/")]
     if status.has_edits or any(
         repository.is_in_board(path) or folder.startswith(path)
         for path in status.untracked

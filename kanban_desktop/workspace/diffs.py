@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
-from functools import lru_cache
 from typing import NamedTuple
 
 from kanban_desktop.model.message import Message
 from kanban_desktop.model.text import counted
-from kanban_desktop.workspace import git_files
+from kanban_desktop.workspace import git_files, git_objects
 from kanban_desktop.workspace.git import attempt, entries, failure, git, literal
 from kanban_desktop.workspace.git_trees import TreeEntry
 from kanban_desktop.workspace.repository import Repository
@@ -91,19 +90,10 @@ def _entry(mode: str, blob: str) -> TreeEntry | None:
     return TreeEntry(mode, blob) if int(mode) else None
 
 
-def _read_differences(repository: Repository, span: Span) -> list[tuple[str, list[str]]]:
-    """Each path, with its two modes, its two blobs and its status."""
-    parts = entries(git(repository.top, *_DIFF, "-z", *span, env=git_files.without_index(repository.top)))
-    return [(path, facts[1:].split()) for facts, path in zip(parts[::2], parts[1::2], strict=True)]
-
-
-_remembered_differences = lru_cache(maxsize=16)(_read_differences)
-
-
 def _differences(repository: Repository, span: Span) -> list[tuple[str, list[str]]]:
-    if not all(map(git_files.OBJECT_ID.fullmatch, span)):
-        return _read_differences(repository, span)
-    return _remembered_differences(repository, span)
+    """Each path, with its two modes, its two blobs and its status."""
+    parts = entries(git_objects.ask(repository.top, *_DIFF, "-z", *span, about=span))
+    return [(path, facts[1:].split()) for facts, path in zip(parts[::2], parts[1::2], strict=True)]
 
 
 def paths_changed(repository: Repository, span: Span) -> list[str]:
@@ -126,6 +116,7 @@ def entries_changed(
 
 
 def changes(repository: Repository, span: Span) -> list[FileChange]:
+    """Asked each time, since the checkout's attributes say which files are binary."""
     command, top = (*_DIFF, "-z", "-M", "--raw", "--numstat", *span), repository.top
     parts = iter(entries(git(top, *command, env=git_files.without_index(top))))
     files: list[tuple[ChangeStatus, str, str]] = []
@@ -204,8 +195,9 @@ def line_after(number: int, edits: Sequence[Hunk]) -> tuple[int, bool]:
     return number + shift, False
 
 
-def _size(repository: Repository, tree: str, path: str) -> int:
-    return int(attempt(repository.top, "cat-file", "-s", f"{tree}:{path}").stdout or 0)
+def _size(repository: Repository, entry: TreeEntry | None) -> int:
+    """A submodule's commit is in another repository."""
+    return int(attempt(repository.top, "cat-file", "-s", entry.blob).stdout or 0) if entry else 0
 
 
 def _parsed(patch: str) -> Iterator[DiffLine]:
@@ -233,7 +225,7 @@ def _parsed(patch: str) -> Iterator[DiffLine]:
 
 
 def lines(repository: Repository, span: Span, change: FileChange, context: int = 3) -> list[DiffLine]:
-    sizes = _size(repository, span.base, change.old_path), _size(repository, span.work, change.path)
+    sizes = _size(repository, change.before), _size(repository, change.after)
     size_change = f"{sizes[0]:,} → " + counted(sizes[1], "byte", "bytes")
     if change.binary:
         return [DiffLine(DiffLineKind.REMARK, Message("A binary file: {sizes}.", sizes=size_change))]

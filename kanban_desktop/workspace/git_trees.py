@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from kanban_desktop.workspace import git_objects
 from kanban_desktop.workspace.git import attempt, entries, failure, git, is_short, literal
 from kanban_desktop.workspace.repository import Repository
 
@@ -29,7 +30,9 @@ def _listing(top: Path, tree: str, paths: Collection[str], *flags: str) -> list[
     named = [literal(path) if path else "." for path in paths] if is_short(paths) else []
     # On macOS git would change the accents in an argument, and then miss the folder.
     command = ("-c", "core.precomposeUnicode=false", "ls-tree", "-z", "--full-tree", *flags)
-    return entries(git(top, *command, *([] if named else ["-r"]), tree, *named))
+    if named:
+        return entries(git_objects.ask(top, *command, tree, *named, about=[tree]))
+    return entries(git(top, *command, "-r", tree))
 
 
 def paths_in(repository: Repository, tree: str) -> list[str]:
@@ -128,7 +131,6 @@ def with_files(repository: Repository, tree: str, files: Mapping[str, TreeEntry 
     return known if is_there else _with_files(*question)
 
 
-@lru_cache(maxsize=32)
 def _entries_at(top: Path, tree: str, paths: tuple[str, ...]) -> dict[str, TreeEntry]:
     lines = (line.partition("\t") for line in _listing(top, tree, paths))
     return {path: TreeEntry(*facts.split()[::2]) for facts, _, path in lines if path in paths}

@@ -20,7 +20,7 @@ from kanban_desktop import held_files
 from kanban_desktop.model.card import new_id
 from kanban_desktop.model.errors import BoardError
 from kanban_desktop.store import disk
-from kanban_desktop.workspace import content_filters, git_files
+from kanban_desktop.workspace import content_filters, git_files, worktree_status
 from kanban_desktop.workspace.git import attempt, entries, git
 
 # Below this, checking every file out takes about as long as the steps here.
@@ -70,7 +70,9 @@ def _conversion(top: Path) -> str:
     for setting in settings:
         if setting.startswith(("core.", "filter.", "lfs.")):
             digest.update(os.fsencode(setting))
-    named = os.fsdecode(attempt(top, "config", "--path", "core.attributesFile").stdout).strip()
+    named = ""
+    if any(setting.startswith("core.attributesfile\n") for setting in settings):
+        named = git(top, "config", "--path", "core.attributesFile")
     usual = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "git", "attributes")
     for file in (top / named if named else usual, (git_files.common_folder(top) or top) / "info/attributes"):
         with suppress(OSError):
@@ -194,7 +196,7 @@ def fill(store: Path, top: Path) -> None:
             _outdate_files(own / "index")
         shutil.copy2(own / "index", own / _INDEX)
         store.mkdir(exist_ok=True)
-    label = _Label(git(top, "rev-parse", "HEAD"), _conversion(top), taken.since_ns if taken else began_ns)
+    label = _Label(worktree_status.head_of(top), _conversion(top), taken.since_ns if taken else began_ns)
     disk.replace_text(own / _LABEL, json.dumps(label))
 
 

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from kanban_desktop.projects.files import ProjectTree
-from kanban_desktop.workspace import diffs, git, git_trees, shared_look, worktree_status
+from kanban_desktop.workspace import diffs, git, git_objects, git_trees, shared_look, worktree_status
 from kanban_desktop.workspace.repository import Repository
 from tests.helpers import commit_all
 
@@ -125,3 +125,13 @@ def test_a_diff_goes_by_attributes_that_are_not_checked_out_too(tmp_path, is_spa
         git.git(tmp_path, "sparse-checkout", "set", "--no-cone", "*.dat")
     [change] = diffs.changes(Repository.of(tmp_path), diffs.Span("HEAD~", "HEAD"))
     assert change.binary
+
+
+def test_a_name_is_asked_about_again_and_an_id_only_once(repository):
+    for name in ("second", "third"):
+        (repository.top / name).touch()
+        commit_all(repository.top)
+        assert diffs.paths_changed(repository, diffs.Span("HEAD~", "HEAD")) == [name]
+    commit = repository.resolve("HEAD")
+    question = (repository.top, "ls-tree", "--name-only", commit)
+    assert git_objects.ask(*question, about=[commit]) is git_objects.ask(*question, about=[commit])
