@@ -161,3 +161,7 @@ def test_help_says_which_flags_may_be_repeated(project):
     shown = " ".join(kanban(project, "task", "add", "--help").stdout.split())
     assert "never split at commas; may be repeated" in shown
     assert "the labels; repeat it, or use commas" in shown
+
+
+def test_a_groups_help_lists_its_commands_under_their_heading(project):
+    assert "\ncommands:\n  COMMAND\n" in kanban(project, "loop", "--help").stdout

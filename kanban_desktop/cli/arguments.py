@@ -15,8 +15,8 @@ _EPILOG = (
     "An agent begins with `kanban context`. Exit codes: 1 the command is wrong, "
     "2 the board does not allow it, 3 someone else holds the card, 4 busy, 5 no board, 7 a token is refused."
 )
-# The commands speak English, and the search for argparse's translations takes a fiftieth of a short one.
-vars(argparse)["_"] = str
+# The commands speak only English, so argparse need not spend 2 ms of each on looking for translations.
+vars(argparse)["_"] = lambda text: text
 
 
 class _Parser(argparse.ArgumentParser):

@@ -28,7 +28,7 @@ _CARDS_AT_ONCE = 50
 _encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
-class _Standing(NamedTuple):
+class _StatusKeys(NamedTuple):
     """The keys that follow a record's names. Most cards of a column have the same."""
 
     status: Status
@@ -42,10 +42,10 @@ class _Standing(NamedTuple):
     proof: str | None
 
 
-def _standing(card: Summary, columns: Columns, lease: Lease | None) -> _Standing:
+def _status_keys(card: Summary, columns: Columns, lease: Lease | None) -> _StatusKeys:
     column = columns.showing(card.column)
     is_complete = column.status in (Status.REVIEW, Status.DONE) and not card.cancelled
-    return _Standing(
+    return _StatusKeys(
         status_of(card, columns),
         column.id,
         column.title,
@@ -60,7 +60,7 @@ def _standing(card: Summary, columns: Columns, lease: Lease | None) -> _Standing
 
 def _task(card: Summary, columns: Columns, lease: Lease | None, project: str) -> dict[str, Any]:
     """The first keys of every record."""
-    return {"id": card.id, "project": project, "title": card.title} | _standing(
+    return {"id": card.id, "project": project, "title": card.title} | _status_keys(
         card, columns, lease
     )._asdict()
 
@@ -111,16 +111,16 @@ def listing_bytes(found: CardListing, project: str) -> Iterator[bytes]:
     columns, leases, project_text = found.board.columns, found.board.leases, _encode(project)
 
     @cache
-    def text_of(standing: _Standing) -> str:
-        return _encode(standing._asdict())[1:-1]
+    def text_of(keys: _StatusKeys) -> str:
+        return _encode(keys._asdict())[1:-1]
 
     for place, batch in enumerate(_batches(found)):
         parts: list[bytes] = []
         for card, metrics in batch:
-            standing = _standing(card, columns, leases.get(card.id))
+            keys = _status_keys(card, columns, leases.get(card.id))
             names = f'"id": {_encode(card.id)}, "project": {project_text}, "title": {_encode(card.title)}'
-            first = f"{{{names}, {text_of(standing)}, ".encode("utf-8", "replace")
-            rest = metrics if standing.status in _CLOSED else task_metrics.as_unfinished(metrics)
+            first = f"{{{names}, {text_of(keys)}, ".encode("utf-8", "replace")
+            rest = metrics if keys.status in _CLOSED else task_metrics.as_unfinished(metrics)
             parts += b", " if place or parts else b"[", first, rest[1:]
         yield b"".join(parts)
     yield b"]" if found.cards else b"[]"

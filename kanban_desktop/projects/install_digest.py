@@ -13,17 +13,19 @@ from kanban_desktop.workspace.check_profile import CheckCommand
 
 
 def _pythons(project: Path, tree: ProjectTree, checks: Sequence[CheckCommand]) -> Iterator[Interpreter]:
-    """Those that the checks name by their paths and, unless each names one, all that they might find."""
-    folder, variables = BoardFolder(project), environment.for_programs()
-    named = [
-        interpreters.named_by_path(project, check, variables) if approvals.allows(folder, check) else None
-        for check in checks
-    ]
-    yield from (interpreter for interpreter, _ in filter(None, named))
-    if not named or None in named:
-        own = project.relative_to(tree.root).as_posix() if project != tree.root else ""
-        for place in python.folders(tree) or ([own] if tree.has_any(".py") else []):
-            yield from interpreters.candidates(tree.root, place, variables)
+    """Those on the PATH count unless each check names its own Python by a path."""
+    board, variables, uses_the_path = BoardFolder(project), environment.for_programs(), not checks
+    for check in checks:
+        named = approvals.allows(board, check) and interpreters.named_by_path(project, check, variables)
+        if named:
+            yield named[0]
+        # A tool such as Poetry or invoke goes on to start another Python.
+        uses_the_path |= not (named and interpreters.is_python_or_pytest(check.command))
+    own = project.relative_to(tree.root).as_posix() if project != tree.root else ""
+    for folder in python.folders(tree) or ([own] if tree.has_any(".py") else []):
+        yield from interpreters.virtuals_for(tree.root, folder, variables)
+        if uses_the_path:
+            yield from interpreters.on_path(tree.root / folder, variables)
 
 
 def of_checkout(

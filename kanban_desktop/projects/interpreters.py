@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 
 import platformdirs
@@ -168,6 +169,10 @@ def of_program(program: str, folder: Path, variables: Mapping[str, str]) -> Inte
     return of_program(python, folder, variables) if python else None
 
 
+def is_python_or_pytest(program: str) -> bool:
+    return bool(PYTHON.fullmatch(Path(program).name)) or Path(program).stem == "pytest"
+
+
 def named_by_path(
     root: Path, check: CheckCommand, variables: Mapping[str, str]
 ) -> tuple[Interpreter, Path] | None:
@@ -179,19 +184,13 @@ def named_by_path(
     if not os.path.dirname(check.command) or not program or Path(program).parent.name != BIN:
         return None
     prefix = Path(program).parent.parent
-    is_python = (
-        PYTHON.fullmatch(Path(program).name)
-        or Path(program).stem == "pytest"
-        or (prefix / "pyvenv.cfg").exists()
-    )
+    is_python = is_python_or_pytest(program) or (prefix / "pyvenv.cfg").exists()
     found = of_program(program, root, variables) if is_python else None
     return (found, prefix) if found else None
 
 
-def candidates(
-    root: Path, folder: str, variables: Mapping[str, str], names: Sequence[str] = ()
-) -> Iterator[Interpreter]:
-    """The likeliest first. `names` are programs on the PATH that the checks start."""
+def virtuals_for(root: Path, folder: str, variables: Mapping[str, str]) -> Iterator[Interpreter]:
+    """The folder's own virtual environments, those above it, and the active one. The likeliest first."""
     here = root / folder
     prefixes = [here / variables["UV_PROJECT_ENVIRONMENT"]] if variables.get("UV_PROJECT_ENVIRONMENT") else []
     prefixes += in_folder(here)
@@ -203,10 +202,14 @@ def candidates(
         prefixes.append(Path(active))
     for found in filter(None, map(virtual, prefixes)):
         yield with_system_packages(found, variables)
+
+
+def on_path(folder: Path, variables: Mapping[str, str], names: Sequence[str] = ()) -> Iterator[Interpreter]:
+    """`names` are programs that the checks start. A version manager's shim takes 0.1 s to answer."""
     for name in (*names, "python3", "python", "pytest"):
         program = program_lookup.find(name, variables.get("PATH", ""))
-        if program and (on_path := of_program(program, here, variables)):
-            yield on_path
+        if program and (found := of_program(program, folder, variables)):
+            yield found
 
 
 def choose(
@@ -214,7 +217,7 @@ def choose(
 ) -> Interpreter | None:
     """The first that has the distribution `needed`, or else the first."""
     first = None
-    for found in candidates(root, folder, variables, names):
+    for found in chain(virtuals_for(root, folder, variables), on_path(root / folder, variables, names)):
         if not needed or needed in found.distributions():
             return found
         first = first or found

@@ -116,7 +116,6 @@ def entries_changed(
 
 
 def changes(repository: Repository, span: Span) -> list[FileChange]:
-    """Asked each time, since the checkout's attributes say which files are binary."""
     command, top = (*_DIFF, "-z", "-M", "--raw", "--numstat", *span), repository.top
     parts = iter(entries(git(top, *command, env=git_files.without_index(top))))
     files: list[tuple[ChangeStatus, str, str]] = []
@@ -196,7 +195,7 @@ def line_after(number: int, edits: Sequence[Hunk]) -> tuple[int, bool]:
 
 
 def _size(repository: Repository, entry: TreeEntry | None) -> int:
-    """A submodule's commit is in another repository."""
+    """0 for a submodule, whose commit is in another repository."""
     return int(attempt(repository.top, "cat-file", "-s", entry.blob).stdout or 0) if entry else 0
 
 

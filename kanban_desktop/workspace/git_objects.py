@@ -16,6 +16,9 @@ _remembered = lru_cache(maxsize=64)(_read)
 
 
 def ask(top: Path, *arguments: str, about: Iterable[str]) -> str:
-    """For a command that reads only `about`. If each of those is an object's id, git is started once."""
+    """For a command that reads only `about`. If each of those is an object's id, git is started once.
+
+    A diff of files' contents is no such command: the checkout's attributes say which files are binary.
+    """
     read = _remembered if all(map(git_files.OBJECT_ID.fullmatch, about)) else _read
     return read(top, arguments)

@@ -1,7 +1,7 @@
 """Taking a scratch worktree through commits that differ in a few files, without visiting all the others.
 
-A hard reset would also undo what a program has done to those others. Here such an edit is found afterwards,
-and the caller does its work again.
+A forced checkout would also undo what a program has done to those others. Here such an edit is found
+afterwards, and the caller does its work again.
 """
 
 from collections.abc import Collection
@@ -52,7 +52,7 @@ class NarrowSwitch:
             raise StrayEditError
 
     def to(self, top: Path, commit: str, changed: Collection[str]) -> bool:
-        """False if it takes a hard reset. `changed` has the paths in which that commit differs."""
+        """False if it takes a forced checkout. `changed` has the paths in which that commit differs."""
         self._refuse_if_git_was_used()
         if monotonic() > self._looked_at + _LOOK_EVERY_S:
             self.confirm()

@@ -4,9 +4,9 @@ import posixpath
 import re
 from pathlib import Path
 
-from kanban_desktop.workspace import git_objects
+from kanban_desktop.workspace import git_files
 from kanban_desktop.workspace.diffs import Span
-from kanban_desktop.workspace.git import attempt, entries
+from kanban_desktop.workspace.git import attempt, entries, git
 
 SHORTEST = 16
 _NAME = re.compile(
@@ -67,7 +67,7 @@ def _found_in(top: Path, commit: str, path: str) -> set[str]:
 def files_that_gain_one(top: Path, span: Span) -> list[str]:
     flags = ("-r", "-z", "--name-only", "--no-textconv", "--diff-filter=AM", f"-G{_TOKEN}|{_KEY_START}")
     found = []
-    for path in entries(git_objects.ask(top, "diff-tree", *flags, *span, about=span)):
+    for path in entries(git(top, "diff-tree", *flags, *span, env=git_files.without_index(top))):
         new = _found_in(top, span.work, path) - _found_in(top, span.base, path)
         if _is_for_tests(path) or _MODEL.search(posixpath.basename(path)) or path.endswith((".md", ".rst")):
             new = {token for token in new if not _MADE_UP.search(token)}

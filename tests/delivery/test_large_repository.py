@@ -252,7 +252,7 @@ def test_an_edit_that_was_undone_between_two_looks_is_found(repository, earlier,
 
 
 @pytest.mark.parametrize("mess", [commit_and_swap, lambda top: (top / "notes.txt").unlink()])
-def test_an_edit_to_another_file_is_found_before_a_hard_reset_can_hide_it(repository, earlier, mess):
+def test_an_edit_to_another_file_is_found_before_a_checkout_can_hide_it(repository, earlier, mess):
     with scratch(repository) as top:
         switch, first = NarrowSwitch(["lib/one.txt"]), repository.resolve("HEAD")
         mess(top)
@@ -261,7 +261,7 @@ def test_an_edit_to_another_file_is_found_before_a_hard_reset_can_hide_it(reposi
             switch.to(top, first, ["lib/one.txt", "price.py"])
 
 
-def test_a_file_that_goes_takes_a_hard_reset(shop, repository):
+def test_a_file_that_goes_takes_a_forced_checkout(shop, repository):
     before = repository.resolve("HEAD")
     (shop / "new.py").touch()
     commit_all(shop)

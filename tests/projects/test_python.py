@@ -259,12 +259,13 @@ def test_what_the_person_installs_reaches_a_card_and_changes_the_state(installed
     assert card.check("python", "-c", "import stamps") == ""
 
 
-def test_what_is_installed_where_a_check_points_changes_the_state(source, tmp_path):
-    install(source, "", venv := tmp_path / "elsewhere")
-    set_checks(source, tests=[str(venv / "bin" / "python"), "-m", "pytest"])
-    before = install_digest.of_checkout(source, checks_of(source))
-    sh(source, f"uv pip install -q -p '{venv}' stamps")
-    assert install_digest.of_checkout(source, checks_of(source)) != before
+@pytest.mark.parametrize("where", ["../elsewhere", ".venv"])
+def test_an_install_changes_the_state_of_a_check_that_names_its_python(installed, where):
+    install(installed, "", venv := installed.parent / "elsewhere")
+    set_checks(installed, tests=[str(venv / "bin" / "python"), "-m", "pytest"])
+    before = install_digest.of_checkout(installed, checks_of(installed))
+    sh(installed, f"uv pip install -q -p {where} stamps")
+    assert install_digest.of_checkout(installed, checks_of(installed)) != before
 
 
 @pytest.mark.parametrize("approved", [False, True])
