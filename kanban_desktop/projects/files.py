@@ -92,6 +92,11 @@ def ancestors(folder: str) -> list[str]:
     return [folder, *ancestors(posixpath.dirname(folder))] if folder else [""]
 
 
+def _under(paths: list[str], folder: str) -> list[str]:
+    """In a sorted list, a folder's files lie between its name with a slash and with the next character."""
+    return paths[bisect_left(paths, f"{folder}/") : bisect_left(paths, f"{folder}0")]
+
+
 @lru_cache(maxsize=4)
 def _paths_by_name(_listing: str) -> dict[str, list[str]]:
     """Filled as it is asked. A card's steps look at a dozen trees, most of which list the same files."""
@@ -122,7 +127,8 @@ class ProjectTree:
 
     @cached_property
     def _in_index(self) -> list[str]:
-        return git_listings.in_index(self.root)
+        """Git sorts by bytes, which is another order for names that are not UTF-8."""
+        return sorted(git_listings.in_index(self.root))
 
     @cached_property
     def _others(self) -> dict[str, bool]:
@@ -186,8 +192,7 @@ class ProjectTree:
 
     def has_folder(self, folder: str) -> bool:
         """With a source file in it, or below it."""
-        first, end = (bisect_left(self._listed, f"{folder}{after}") for after in "/0")
-        return not folder or any(map(self._is_there, self._listed[first:end]))
+        return not folder or any(map(self._is_there, _under(self._listed, folder)))
 
     @cached_property
     def paths(self) -> list[str]:
@@ -203,19 +208,13 @@ class ProjectTree:
     def tracked(self) -> frozenset[str]:
         return frozenset(self._in_index)
 
-    @cached_property
-    def _tracked_folders(self) -> set[str]:
-        return folders_above(self.tracked)
-
     def tracks(self, path: str) -> bool:
         """A file, or anything in a folder."""
-        return path in self.tracked or path in self._tracked_folders
+        place = bisect_left(self._in_index, path)
+        return not path or path in self._in_index[place : place + 1] or bool(_under(self._in_index, path))
 
     def under(self, folder: str) -> list[str]:
-        if not folder:
-            return self.paths
-        # In the sorted list, a folder's files lie between its name with a slash and with the next character.
-        return self.paths[bisect_left(self.paths, f"{folder}/") : bisect_left(self.paths, f"{folder}0")]
+        return _under(self.paths, folder) if folder else self.paths
 
     def folders_with(self, *names: str) -> list[str]:
         """Outer ones first."""

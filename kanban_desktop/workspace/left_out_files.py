@@ -62,7 +62,9 @@ def _hidden_by_person(top: Path, paths: list[str]) -> set[str]:
     if not paths:
         return set()
     listed = b"\0".join(os.fsencode(f"./{path}") for path in paths)
-    parts = os.fsdecode(attempt(top, "check-ignore", "-vz", "--stdin", stdin=listed).stdout).split("\0")
+    # They are known to be untracked, so git need not read its index.
+    found = attempt(top, "check-ignore", "--no-index", "-vz", "--stdin", stdin=listed)
+    parts = os.fsdecode(found.stdout).split("\0")
     return {
         path.removeprefix("./")
         for source, path in zip(parts[::4], parts[3::4], strict=False)

@@ -135,3 +135,14 @@ def test_a_name_is_asked_about_again_and_an_id_only_once(repository):
     commit = repository.resolve("HEAD")
     question = (repository.top, "ls-tree", "--name-only", commit)
     assert git_objects.ask(*question, about=[commit]) is git_objects.ask(*question, about=[commit])
+
+
+def test_a_tree_tracks_a_file_and_its_folders_but_no_name_that_only_begins_alike(tmp_path):
+    for path in ("lib.py", "lib-old/a.py", "lib/deep/b.py", "lib0", "é/c.py"):
+        (tmp_path / path).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / path).touch()
+    commit_all(tmp_path)
+    (tmp_path / "lib/new.py").touch()
+    tracked = ["", "lib", "lib.py", "lib/deep", "lib/deep/b.py", "lib0", "é"]
+    others = ["li", "lib/dee", "lib/new.py", "lib.py/x", "ü"]
+    assert list(filter(ProjectTree(tmp_path).tracks, [*tracked, *others])) == tracked
