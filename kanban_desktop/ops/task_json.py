@@ -60,9 +60,8 @@ def _status_keys(card: Summary, columns: Columns, lease: Lease | None) -> _Statu
 
 def _task(card: Summary, columns: Columns, lease: Lease | None, project: str) -> dict[str, Any]:
     """The first keys of every record."""
-    return {"id": card.id, "project": project, "title": card.title} | _status_keys(
-        card, columns, lease
-    )._asdict()
+    names = {"id": card.id, "project": project, "title": card.title}
+    return names | _status_keys(card, columns, lease)._asdict()
 
 
 def _may_name_project(settings_file: Path) -> bool:

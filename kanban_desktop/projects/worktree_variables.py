@@ -10,7 +10,7 @@ from pathlib import Path
 from kanban_desktop.model import command_lines
 from kanban_desktop.process import environment, program_lookup
 from kanban_desktop.projects import files, git_excludes, interpreters, setup_record
-from kanban_desktop.projects.interpreters import BIN, PYTHON, STAND_BY
+from kanban_desktop.projects.interpreters import BIN, STAND_BY, is_python_or_pytest
 from kanban_desktop.sandbox import git_mounts
 from kanban_desktop.workspace.git import attempt
 
@@ -109,7 +109,7 @@ def program_in(project: Path, folder: Path, program: str, cwd: str = "") -> str:
     stand_in = made.stand_ins.get(str(at_home.parent.parent.resolve()), "")
     # A profile from another machine names an environment that is called otherwise here.
     if not stand_in and not at_home.exists() and at_home.parent.name in ("bin", "Scripts"):
-        is_python = PYTHON.fullmatch(at_home.name) or at_home.stem == "pytest"
+        is_python = is_python_or_pytest(at_home.name)
         stand_in = _python_for(made, _place(top, folder, cwd)) if is_python else ""
     if stand_in and (own := program_lookup.at(str(top / stand_in / BIN / at_home.name.removesuffix(".exe")))):
         return own
